@@ -1,0 +1,16 @@
+"""Imports optional dependencies when they are first needed."""
+
+from importlib import import_module
+from typing import Any
+
+
+def require(module: str, extra: str, purpose: str) -> Any:
+    """Return the module, or say how to install it."""
+    try:
+        return import_module(module)
+    except ModuleNotFoundError as error:
+        package = module.partition(".")[0]
+        raise ImportError(
+            f"{purpose} needs {package}: run `pip install {package}`, "
+            f'or `pip install ".[{extra}]"` in Triadic\'s source folder'
+        ) from error

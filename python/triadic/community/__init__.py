@@ -1,0 +1,7 @@
+"""Communities and roles, from the slice sums of the triangle tensor."""
+
+from .baselines import HigherOrderSpectral, RegularizedSpectral
+from .motifs import slice_sums
+from .synsd import SynSD
+
+__all__ = ["HigherOrderSpectral", "RegularizedSpectral", "SynSD", "slice_sums"]

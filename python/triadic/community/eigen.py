@@ -1,0 +1,140 @@
+"""Leading eigenvectors, and the synchronized decomposition of several matrices."""
+
+import math
+from collections.abc import Callable
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .slices import Block, Slices
+
+#: Up to this many nodes a dense decomposition is faster than iterating.
+MAX_DENSE = 120
+#: The most products in one filter, and the most by which it may favour the top of the block over
+#: the bottom, in each precision, before the lower vectors drown in rounding.
+MAX_DEGREE = 16
+MAX_GAIN = {4: 3e3, 8: 1e6}
+
+
+class Eigen(NamedTuple):
+    values: NDArray[np.float64]
+    vectors: Block
+    converged: bool
+
+
+def orthonormal(block: Block) -> Block:
+    """Return an orthonormal basis, from the Gram matrix: far faster than Householder reflections."""
+    wide = block.astype(np.float64, copy=False)
+    gram = wide.T @ wide
+    scales = np.maximum(gram.diagonal(), 1e-300) ** -0.5
+    values, vectors = np.linalg.eigh(gram * scales * scales[:, None])
+    if values[0] < 1e-12 * values[-1] or not values[-1] > 0:
+        return np.linalg.qr(block)[0]
+    return np.asarray(wide @ (scales[:, None] * (vectors / np.sqrt(values)) @ vectors.T), block.dtype)
+
+
+def leading(
+    times: Callable[[Block], Block],
+    start: Block,
+    k: int,
+    spectrum: Literal["largest", "magnitude", "positive"],
+    tol: float,
+    max_products: int,
+) -> Eigen:
+    """Find the first `k` eigenpairs of a symmetric operator, by filtered subspace iteration.
+
+    "largest" takes a spectrum within [-1, 1], "positive" one that is not negative, and "magnitude"
+    any. A block method copes with the repeated eigenvalues of a graph in pieces, where Lanczos
+    misses some or stalls. `start` should have a few more columns than `k`.
+    """
+    n = len(start)
+    basis = np.eye(n, dtype=start.dtype) if n <= max(MAX_DENSE, 2 * start.shape[1]) else orthonormal(start)
+    while True:
+        product = times(basis)
+        values, rotation = np.linalg.eigh((basis.T @ product).astype(np.float64))
+        order = np.argsort(-np.abs(values) if spectrum == "magnitude" else -values, kind="stable")
+        values, rotation = values[order], rotation[:, order].astype(basis.dtype)
+        basis, product = basis @ rotation, product @ rotation
+        residuals = product[:, :k] - basis[:, :k] * values[:k].astype(basis.dtype)
+        top = abs(values[0])
+        converged = (
+            basis.shape[1] == n or np.einsum("ij,ij->j", residuals, residuals).max() <= (tol * top) ** 2
+        )
+        if converged or max_products <= 0:
+            return Eigen(values[:k], basis[:, :k], bool(converged))
+
+        # A Chebyshev polynomial stays within ±1 on [low, high], and grows fastest outside it.
+        reach = math.sqrt(np.einsum("ij,ij->j", product, product).max())
+        edge = float(np.linalg.norm(product[:, -1])) if spectrum == "magnitude" else float(values[-1])
+        high = min(max(edge, 0.01 * reach) if spectrum != "largest" else max(edge, -0.9), 0.98 * reach)
+        low = {"largest": -1.0, "magnitude": -high, "positive": 0.0}[spectrum]
+        centre, radius = (high + low) / 2, (high - low) / 2
+        # Early on, the block's values lie far below the true ones, and the filter must be short.
+        error = math.sqrt(np.einsum("ij,ij->j", residuals, residuals).max())
+        growth = math.acosh(max((reach + 2 * error - centre) / radius, 1.0001))
+        degree = max(1, min(MAX_DEGREE, max_products, int(math.log(MAX_GAIN[basis.itemsize]) / growth)))
+        previous, current = basis, (product - centre * basis) / radius
+        for _ in range(degree - 1):
+            following = times(current)
+            if centre:
+                following -= centre * current
+            following *= 2 / radius
+            following -= previous
+            previous, current = current, following
+        basis = orthonormal(current)
+        max_products -= degree
+
+
+def random_block(n_nodes: int, k: int, dtype: Any, rng: np.random.Generator) -> Block:
+    """Return a start for `k` eigenvectors, with spare columns up to a whole number of vector registers."""
+    return (rng.random((n_nodes, min(n_nodes, -(-(k + 3 + k // 8) // 8) * 8)), np.float32) - 0.5).astype(
+        dtype
+    )
+
+
+class Decomposition(NamedTuple):
+    basis: Block
+    #: Σ (UᵀSU)², whose trace is the objective.
+    energy: NDArray[np.float64]
+    #: The objective after each step.
+    objectives: list[float]
+    converged: bool
+
+
+def _ascent(slices: Slices, basis: Block) -> tuple[Block, NDArray[np.float64]]:
+    """Return Σ S U (UᵀSU), a quarter of the gradient, and Σ (UᵀSU)²."""
+    gradient, energy = np.zeros_like(basis), np.zeros((basis.shape[1],) * 2)
+    for rows, product in slices.products(basis):
+        core = basis[rows].T @ product
+        gradient[rows] += product @ core
+        energy += core @ core
+    return gradient, energy
+
+
+def synchronize(slices: Slices, basis: Block, tol: float, max_steps: int) -> Decomposition:
+    """Maximise Σ ‖UᵀSU‖² over orthonormal U, from `basis`. The objective never falls."""
+    gradient, energy = _ascent(slices, basis)
+    objectives, damping, previous, run = [float(energy.trace())], 0.5, basis, 0
+    for _ in range(max_steps):
+        inside = basis @ energy.astype(basis.dtype)
+        if np.linalg.norm(gradient - inside) <= tol * np.linalg.norm(gradient):
+            return Decomposition(basis, energy, objectives, True)
+        # Dividing by the energy leaves the span of G + damping U UᵀG, and keeps its columns well apart.
+        inverse = np.linalg.inv(energy + 1e-9 * energy.trace() * np.eye(len(energy))).astype(basis.dtype)
+        step = (gradient - inside) @ inverse / (1 + damping)
+        # Momentum makes up for small gaps in the spectrum; a step that it spoils is taken again without.
+        trial = orthonormal(basis + step + run / (run + 3) * (basis - previous))
+        trial_gradient, trial_energy = _ascent(slices, trial)
+        if trial_energy.trace() >= objectives[-1]:
+            previous, basis, gradient, energy = basis, trial, trial_gradient, trial_energy
+            objectives.append(float(energy.trace()))
+            damping, run = max(0.5, damping / 2), run + 1
+        elif run:
+            run = 0
+        elif damping > 1e4:
+            # No step gains anything that this precision can show.
+            return Decomposition(basis, energy, objectives, True)
+        else:
+            damping *= 4
+    return Decomposition(basis, energy, objectives, False)

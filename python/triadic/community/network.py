@@ -1,0 +1,78 @@
+"""A graph as the clustering methods see it: a list of edges, and what triangles add to each."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy import sparse
+
+from .. import _core
+from ..data import Graph
+from ..data.labels import Codes, as_labels, encode
+from .slices import EdgeSlices, edge_scales
+
+
+class Network:
+    def __init__(self, graph: Graph, n_jobs: int | None) -> None:
+        """Keeps the directions in `graph`, for the motifs that use them; `ends` has none."""
+        self.graph, self.n_nodes, self.n_jobs = graph, len(graph), n_jobs
+        self.projection = graph._project(n_jobs)
+        self.ends = self.projection.ends()
+
+    @cached_property
+    def weights(self) -> NDArray[np.float64]:
+        if not self.graph.weighted:
+            return np.ones(len(self.ends))
+        weights = self.graph.to_undirected()._adjacency[self.ends[:, 0], self.ends[:, 1]]
+        return np.asarray(weights / weights.max())
+
+    @cached_property
+    def triangles(self) -> NDArray[np.float64]:
+        """For each edge, the number of its triangles."""
+        return self.projection.edge_triangles(self.n_jobs).astype(np.float64)
+
+    def slice_sums(self, labels: Codes, dtype: Any) -> sparse.csr_array:
+        """Edges × groups: each edge's common neighbours in each group."""
+        n_groups = int(labels.max(initial=0)) + 1
+        offsets, groups, counts = _core.slice_sums(self.projection, labels, n_groups, self.n_jobs)
+        arrays = counts.astype(dtype), groups.view(np.int32), offsets.astype(np.int64)
+        return sparse.csr_array(arrays, shape=(len(self.ends), n_groups))
+
+    def slices(self, values: Any) -> EdgeSlices:
+        return EdgeSlices(self.n_nodes, self.ends, values, self.n_jobs)
+
+    def scales(self, values: NDArray[Any], regularization: float) -> NDArray[np.float64]:
+        return edge_scales(self.n_nodes, self.ends, values, regularization)
+
+    def matrix(self, values: NDArray[Any], edges: Any = slice(None)) -> sparse.csr_array:
+        """The symmetric matrix with these values on these edges."""
+        i, j = self.ends[edges].astype(np.int32).T
+        return sparse.csr_array((np.tile(values, 2), (np.r_[i, j], np.r_[j, i])), shape=(self.n_nodes,) * 2)
+
+
+def group_codes(labels: Any, graph: Graph, name: str) -> Codes:
+    """Number the groups in sorted order. Takes one label for each node, or a mapping from nodes.
+
+    Missing labels form one more group.
+    """
+    if isinstance(labels, pd.Series) and not graph._nodes.index.isin(labels.index).all():
+        labels = labels.to_numpy() if isinstance(labels.index, pd.RangeIndex) else labels
+    if isinstance(labels, Mapping | pd.Series):
+        if absent := [node for node in graph.nodes.tolist() if node not in labels]:
+            raise ValueError(f"{name} has no label for the node {absent[0]!r}")
+        labels = (
+            labels.loc[graph._nodes.index]
+            if isinstance(labels, pd.Series)
+            else [labels[node] for node in graph.nodes.tolist()]
+        )
+    values = as_labels(labels, name)
+    if len(values) != len(graph):
+        raise ValueError(f"{name} has {len(values):,} labels for {len(graph):,} nodes")
+    known = ~pd.isna(values)
+    codes, groups = encode(values[known])
+    result = np.full(len(values), len(groups), np.uint32)
+    result[known] = codes
+    return result

@@ -1,0 +1,101 @@
+"""Counts and lists triangles and 4-cliques, open or closed."""
+
+from collections.abc import Hashable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ._checks import one_of, plural, whole_number
+from ._parallel import WHOLE, Shard, check_jobs, map_shards
+from .data import Events, Graph
+from .data.labels import Codes, Labels, Nodes
+from .io import as_data
+
+
+class Query(NamedTuple):
+    """Selects the sets that the core streams."""
+
+    size: int
+    kind: str
+    containing: int | None = None
+    shard: Shard = WHOLE
+
+
+class TriangleCounts(NamedTuple):
+    """A triangle is closed if one event holds all three nodes, and otherwise open."""
+
+    total: int
+    open: int
+    closed: int
+
+
+class Cliques:
+    """Sets of nodes of one size, as returned by `triangles` and `cliques`."""
+
+    def __init__(self, rows: Codes, nodes: Nodes) -> None:
+        self._rows, self._nodes = rows, nodes
+        rows.flags.writeable = False
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def __iter__(self) -> Iterator[tuple[Hashable, ...]]:
+        return map(tuple, self.nodes[self._rows].tolist())
+
+    def __repr__(self) -> str:
+        size = self._rows.shape[1]
+        return f"<Cliques: {plural(len(self), 'triangle' if size == 3 else f'{size}-clique')}>"
+
+    @property
+    def nodes(self) -> Labels:
+        """The labels that `indices` refer to."""
+        return self._nodes.labels
+
+    @property
+    def indices(self) -> NDArray[np.int32]:
+        """One row for each set, ascending within the row."""
+        return self._rows.view(np.int32)
+
+    def to_frame(self) -> pd.DataFrame:
+        """Return the sets by label, in the columns `a`, `b`, `c`, ..."""
+        return self._nodes.frame(self._rows)
+
+
+def _count(data: Events | Graph, shard: Shard, n_jobs: int | None) -> tuple[int, int]:
+    return data._project(n_jobs).count(shard, n_jobs)
+
+
+def count_triangles(data: Any, *, n_jobs: int | None = None, client: Any = None) -> TriangleCounts:
+    """Count the triangles of events or of a graph, without holding them.
+
+    In a plain graph every triangle is open, and an arc in either direction is an edge.
+
+    >>> count_triangles([[1, 2, 3], [1, 4], [2, 4]])
+    TriangleCounts(total=2, open=1, closed=1)
+    """
+    total, closed = map(
+        sum, zip(*map_shards(_count, as_data(data), client=client, n_jobs=n_jobs), strict=True)
+    )
+    return TriangleCounts(total, total - closed, closed)
+
+
+def cliques(data: Any, size: int = 4, kind: str = "all", *, n_jobs: int | None = None) -> Cliques:
+    """List the sets of 3 or 4 nodes whose pairs have all met: "all", "open" or "closed" ones.
+
+    >>> list(cliques([[1, 2, 3], [1, 2, 4], [3, 4]], kind="open"))
+    [(1, 2, 3, 4)]
+    """
+    query = Query(whole_number("size", size, 3, 4), one_of("kind", kind, ("all", "open", "closed")))
+    data, n_jobs = as_data(data), check_jobs(n_jobs)
+    return Cliques(data._project(n_jobs).list(query, n_jobs), data._nodes)
+
+
+def triangles(data: Any, kind: str = "all", *, n_jobs: int | None = None) -> Cliques:
+    """List the triangles of events or of a graph: "all", "open" or "closed" ones.
+
+    >>> list(triangles([[1, 2, 3], [1, 4], [2, 4]], kind="open"))
+    [(1, 2, 4)]
+    """
+    return cliques(data, 3, kind, n_jobs=n_jobs)

@@ -1,0 +1,121 @@
+"""Translates between the users' labels and the indices that the core works with."""
+
+from collections.abc import Hashable, Iterable
+from functools import cached_property
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+Labels = NDArray[Any]
+Codes = NDArray[np.uint32]
+
+MEMBER_COLUMNS = list("abcdef")
+
+
+def as_labels(values: Iterable[Hashable], name: str = "nodes") -> Labels:
+    """Return a flat array that keeps each label's type: numbers stay numbers, tuples stay whole."""
+    if isinstance(values, str | bytes) or not isinstance(values, Iterable):
+        raise TypeError(f"{name} must be a collection of labels, not {values!r}")
+    if hasattr(values, "__array__"):
+        labels = np.asarray(values)
+        if labels.ndim != 1:
+            raise ValueError(f"{name} must be one-dimensional, not of shape {labels.shape}")
+        if labels.dtype.kind in "iufb":
+            return labels
+        values = labels.tolist() if labels.dtype.kind in "OUST" else list(labels)
+    labels = np.fromiter(values, dtype=object)
+    if pd.api.types.infer_dtype(labels, skipna=False) == "integer":
+        fits = -(2**63) <= labels.min() and labels.max() < 2**63
+        return labels.astype(np.int64) if fits else labels
+    return labels
+
+
+def flatten(groups: Iterable[Iterable[Hashable]], name: str) -> tuple[Labels, NDArray[np.int64]]:
+    """Return all members of the groups, one group after the other, and the groups' sizes."""
+    if isinstance(groups, np.ndarray) and groups.ndim == 2:
+        return as_labels(groups.ravel()), np.full(len(groups), groups.shape[1])
+    if isinstance(groups, str | bytes | dict | pd.DataFrame) or not isinstance(groups, Iterable):
+        raise TypeError(f"{name} must be a list of collections of nodes, not {type(groups).__name__}")
+    rows = list(groups)
+    for kind in set(map(type, rows)):
+        if issubclass(kind, str | bytes) or not issubclass(kind, Iterable):
+            raise TypeError(f"each of the {name} must be a collection of nodes, not {kind.__name__}")
+    members = list(map(tuple, rows))
+    return as_labels(chain.from_iterable(members)), np.fromiter(map(len, members), np.int64)
+
+
+def sort_order(labels: Labels) -> NDArray[np.intp]:
+    """Return an order of distinct labels that does not depend on how they were listed."""
+    if labels.dtype != object:
+        return np.argsort(labels)
+    if pd.api.types.infer_dtype(labels) == "string":
+        return pd.Index(labels).argsort()
+    keys = [
+        (0, label, "") if isinstance(label, int | float) else (1, 0, repr(label)) for label in labels.tolist()
+    ]
+    return np.array(sorted(range(len(keys)), key=keys.__getitem__), dtype=np.intp)
+
+
+def sort_codes(codes: NDArray[np.integer], labels: Labels) -> tuple[Codes, Labels]:
+    """Renumber `codes`, which index distinct `labels`, so that the labels are sorted."""
+    order = sort_order(labels)
+    position = np.empty(len(order), np.uint32)
+    position[order] = np.arange(len(order))
+    return position[codes], labels[order]
+
+
+def encode(values: Labels, nodes: Iterable[Hashable] | None = None) -> tuple[Codes, "Nodes"]:
+    """Return each value's index into the nodes, which are sorted unless they are given."""
+    if nodes is not None:
+        declared = Nodes(as_labels(nodes))
+        if declared.index.hasnans:
+            raise ValueError("nodes holds a missing label (None or NaN)")
+        if not declared.index.is_unique:
+            repeated = declared.index[declared.index.duplicated()].tolist()[0]
+            raise ValueError(f"nodes holds {repeated!r} twice")
+        return declared.find(values), declared
+    codes, labels = pd.factorize(values)
+    if (codes < 0).any():
+        raise ValueError("a node's label is missing (None or NaN)")
+    sorted_codes, labels = sort_codes(codes, labels)
+    return sorted_codes, Nodes(labels)
+
+
+class Nodes:
+    """Distinct labels, with a lookup that is built when it is first needed."""
+
+    def __init__(self, labels: Labels) -> None:
+        self.labels = labels.copy()
+        self.labels.flags.writeable = False
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Nodes, (self.labels,)
+
+    @cached_property
+    def index(self) -> "pd.Index[Any]":
+        return self._index_of(self.labels)
+
+    @staticmethod
+    def _index_of(labels: Labels) -> "pd.Index[Any]":
+        return pd.Index(labels, dtype=labels.dtype, tupleize_cols=False)
+
+    def find(self, labels: Labels) -> Codes:
+        """Return the labels' indices, or name the first one that is unknown."""
+        found = self.index.get_indexer(self._index_of(labels))
+        if (found < 0).any():
+            unknown = labels[found < 0][:1].tolist()[0]
+            examples = ", ".join(map(repr, self.labels[:3].tolist()))
+            raise ValueError(f"unknown node {unknown!r}; the nodes are {examples}, ...")
+        return found.astype(np.uint32)
+
+    def frame(self, rows: NDArray[np.integer], columns: list[str] = MEMBER_COLUMNS) -> pd.DataFrame:
+        """Return rows of indices as a table of labels."""
+        return pd.DataFrame(
+            {name: self.labels[rows[:, i]] for i, name in enumerate(columns[: rows.shape[1]])}
+        )

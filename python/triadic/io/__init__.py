@@ -1,0 +1,18 @@
+"""Files and other libraries' objects, in and out."""
+
+from .export import to_networkx, to_xgi
+from .objects import as_data, as_events, as_graph
+from .read import read, read_events, read_graph
+from .write import write
+
+__all__ = [
+    "as_data",
+    "as_events",
+    "as_graph",
+    "read",
+    "read_events",
+    "read_graph",
+    "to_networkx",
+    "to_xgi",
+    "write",
+]

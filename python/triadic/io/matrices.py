@@ -1,0 +1,103 @@
+"""Adjacency and incidence matrices, as objects and as text."""
+
+import io
+import re
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import scipy.io
+from scipy import sparse
+
+from ..data import Events, Graph
+from ..data.graph import check_node_count
+from ..data.labels import Nodes
+from .options import Reading
+from .table import TEXT, Table, to_nodes, to_numbers
+
+
+def from_matrix(matrix: Any, reading: Reading, nodes: Any = None) -> Events | Graph:
+    """A square matrix is a graph unless events are wanted; any other is nodes × events."""
+    if matrix.ndim != 2:
+        raise ValueError(f"a matrix must have two dimensions, not {matrix.ndim}")
+    check_node_count(max(matrix.shape))
+    if matrix.shape[0] == matrix.shape[1] and reading.wanted != "events":
+        return Graph.from_adjacency(
+            matrix != 0 if reading.options.weight is False else matrix, nodes, reading.options.directed
+        )
+    if reading.wanted == "graph":
+        raise ValueError(f"an adjacency matrix must be square, not of shape {matrix.shape}")
+    incidence = sparse.csc_array(matrix, dtype=np.float64, copy=True)
+    incidence.check_format()
+    if not (incidence.data >= 0).all():
+        raise ValueError("an incidence matrix must hold no negative or missing values")
+    incidence.eliminate_zeros()
+    reading.notes.append("an incidence matrix: rows are nodes and columns are events")
+    labels = Nodes(np.arange(matrix.shape[0]))
+    return Events._from_codes(incidence.indices.astype(np.uint32), labels, np.diff(incidence.indptr), None)
+
+
+def parse_matrix_market(text: str, reading: Reading) -> Events | Graph:
+    content = "\n".join(filter(str.strip, text.splitlines())).encode() + b"\n"
+    n_rows, n_columns, n_entries, *_ = scipy.io.mminfo(io.BytesIO(content))
+    check_node_count(max(n_rows, n_columns))
+    if n_entries > len(content):
+        raise ValueError(f"it declares {n_entries:,} entries, more than it can hold")
+    reading.notes.append("Matrix Market; nodes are numbered from 1")
+    matrix = scipy.io.mmread(io.BytesIO(content), spmatrix=False)
+    if n_rows == n_columns:
+        reading.wanted = "graph"
+    data = from_matrix(matrix, reading)
+    data._nodes = Nodes(data.nodes + 1)
+    return data
+
+
+def from_square(table: Table, reading: Reading) -> Graph | None:
+    """Return the graph, if the table is a square matrix, with or without names."""
+    options, n = reading.options, len(table)
+    declared = options.format == "matrix"
+    if not declared and (options.format or options.members or options.node):
+        return None
+    columns, nodes = table.columns, None
+    if (
+        table.has_header
+        and len(columns) == n + 1
+        and table.names[1:] == list(map(str, columns[0].to_pylist()))
+    ):
+        columns, nodes = columns[1:], to_nodes(columns[0], table.typed)
+    elif table.has_header and len(columns) == n and (declared or n > 4):
+        nodes = to_nodes(pa.array(table.names, TEXT), table.typed)
+    elif table.has_header and not declared:
+        return None
+    numbers = [to_numbers(column) for column in columns] if len(columns) == n else [None]
+    if any(column is None for column in numbers):
+        if declared:
+            raise ValueError(
+                f"it is not a square matrix of numbers: it has {n:,} rows and {len(columns):,} columns"
+            )
+        return None
+    matrix = np.nan_to_num(np.array(numbers, dtype=np.float64).T, posinf=np.inf)
+    # Three groups of three ids, or three weighted edges, are square too, but have few zeros.
+    if (
+        not declared
+        and nodes is None
+        and n < 6
+        and matrix.diagonal().any()
+        and not (matrix == matrix.T).all()
+    ):
+        return None
+    if options.missing is not None:
+        matrix[np.isin(matrix, options.missing)] = 0
+    elif (codes := set(np.unique(matrix)) - {0, 1}) and codes <= {9, 10, 11, 99}:
+        raise ValueError(
+            f"beside 0 and 1 it holds {min(codes):g}, a common code for a missing answer; "
+            f"give missing={min(codes):g} (--missing), or missing=0 if it is a weight"
+        )
+    reading.notes.append("a square matrix")
+    reading.wanted = "graph"
+    graph = from_matrix(matrix, reading, None if nodes is None else nodes[1].labels[nodes[0]])
+    return graph if isinstance(graph, Graph) else None
+
+
+def is_matrix_market(text: str) -> bool:
+    return re.match(r"\s*%%MatrixMarket", text, re.IGNORECASE) is not None

@@ -1,0 +1,47 @@
+"""What a user can say about a source, where it is not clear by itself."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+Columns = str | int | Sequence[str | int]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """The keywords of `read_events` and `read_graph`; docs/inputs.md describes each."""
+
+    format: str | None = None
+    event: Columns | None = None
+    node: str | int | None = None
+    members: Columns | None = None
+    time: Columns | Literal[False] | None = None
+    weight: str | int | Literal[False] | None = None
+    header: bool | None = None
+    sep: str | None = None
+    member_sep: str | None = None
+    encoding: str = "utf-8"
+    dayfirst: bool | None = None
+    sheet: str | None = None
+    directed: bool | None = None
+    missing: float | Sequence[float] | None = None
+    window: Any = None
+    max_size: int | None = None
+
+
+@dataclass
+class Reading:
+    """One source being read: what was asked for, and what has been found out so far."""
+
+    options: Options
+    wanted: Literal["events", "graph"] | None
+    notes: list[str] = field(default_factory=list)
+    #: Contacts are put into windows before they become events.
+    windowed: bool = False
+
+
+def listed(columns: Columns | None) -> list[str]:
+    """Return the names that an option gives; columns without a header are named from 1."""
+    if columns is None or isinstance(columns, bool):
+        return []
+    return [str(columns)] if isinstance(columns, str | int) else [str(name) for name in columns]

@@ -1,0 +1,76 @@
+"""A file's bytes and text."""
+
+import bz2
+import gzip
+import lzma
+import zipfile
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import webencodings
+
+#: A file may unpack to this many times its size, or to `ALWAYS_ALLOWED` bytes if that is more.
+MAX_EXPANSION = 200
+ALWAYS_ALLOWED = 256 * 2**20
+
+
+def _open_zip(path: Path) -> Any:
+    with zipfile.ZipFile(path) as archive:
+        names = [name for name in archive.namelist() if not name.endswith("/") and "__MACOSX" not in name]
+        if len(names) != 1:
+            raise ValueError(f"the archive holds {len(names)} files, not one; unpack it first")
+        return archive.open(names[0])
+
+
+OPENERS: dict[str, Callable[[Path], Any]] = {
+    ".gz": gzip.open,
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
+    ".zst": lambda path: pa.input_stream(path, compression="zstd"),
+    ".zip": _open_zip,
+}
+
+
+def extension(path: Path) -> str:
+    """Return the extension in lower case, passing over that of a compression."""
+    return (Path(path.stem) if path.suffix.lower() in OPENERS else path).suffix.lower()
+
+
+def check_unpacked_size(unpacked: int, packed: int) -> None:
+    if unpacked > max(ALWAYS_ALLOWED, MAX_EXPANSION * packed):
+        raise ValueError(
+            f"it unpacks to over {MAX_EXPANSION} times its size; unpack it first if that is right"
+        )
+
+
+def read_bytes(path: Path) -> bytes:
+    """Return the file's content, unpacked if its extension names a compression."""
+    opener = OPENERS.get(path.suffix.lower())
+    if opener is None:
+        return path.read_bytes()
+    packed, content = path.stat().st_size, bytearray()
+    try:
+        with opener(path) as stream:
+            while chunk := stream.read(2**22):
+                content += chunk
+                check_unpacked_size(len(content), packed)
+    except (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
+        raise ValueError(f"cannot unpack it: {error}") from error
+    return bytes(content)
+
+
+def read_text(path: Path, encoding: str) -> str:
+    """Return the file's text. A byte-order mark overrides `encoding`, as in a browser."""
+    advice = "name its encoding with encoding= (--encoding), such as windows-1252 or utf-16le"
+    try:
+        text: str = webencodings.decode(read_bytes(path), encoding, errors="strict")[0]
+    except UnicodeDecodeError as error:
+        raise ValueError(f"byte {error.start + 1:,} is not {error.encoding} text; {advice}") from error
+    except LookupError as error:
+        raise ValueError(f"there is no encoding {encoding!r}; {advice}") from error
+    if "\0" in text:
+        raise ValueError(f"it holds zero bytes, so it is not {encoding} text; {advice}")
+    return text

@@ -1,0 +1,197 @@
+"""Tables and rows become events or a graph."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from .. import _core
+from .._checks import plural
+from ..data import Events, Graph
+from ..data.labels import Codes, Nodes
+from ..data.times import Times, as_times, window_starts
+from .delimited import Cells
+from .matrices import from_square
+from .members import find_members
+from .options import Reading
+from .roles import Roles, find_roles
+from .table import TEXT, Column, Table, is_blank, is_text, mask, to_codes, to_nodes, to_numbers
+
+SHAPES = ("long", "wide", "groups", "contacts", "edges", "matrix")
+
+
+def from_cells(cells: Cells, reading: Reading) -> Events | Graph:
+    """Interpret rows that have no header."""
+    options = reading.options
+    by_column = any(column is not None for column in (options.node, options.members, options.event))
+    if options.format == "groups" or (cells.is_ragged and options.format is None and not by_column):
+        if options.format is None and (reading.wanted == "graph" or _is_damaged_table(cells.sizes)):
+            raise ValueError(
+                f"the rows have {cells.sizes.min()} to {cells.sizes.max()} cells; say whether they are groups or "
+                "edges with format='groups' or 'edges' (--format)"
+            )
+        filled = ~is_blank(cells.values)
+        rows = np.repeat(np.arange(len(cells.sizes)), cells.sizes)[filled]
+        reading.notes.append("one group a line")
+        sizes = np.bincount(rows, minlength=len(cells.sizes))
+        return Events._from_codes(*to_nodes(cells.values.filter(filled), typed=False), sizes, None)
+    table = cells.to_table()
+    if options.header is None and not by_column:
+        _check_first_row(table)
+    return from_table(table, reading)
+
+
+def _is_damaged_table(sizes: NDArray[np.int64]) -> bool:
+    """Nearly all rows have the same three to five cells, as contacts and weighted edges do."""
+    width = int(np.median(sizes))
+    return 3 <= width <= 5 and bool((sizes == width).mean() > 0.95)
+
+
+def _check_first_row(table: Table) -> None:
+    """Text that never recurs, above text that does, may be a header whose names are unknown."""
+    first = [column[0].as_py() for column in table.columns]
+    if len(table) < 3 or any(character.isdigit() or character == "@" for cell in first for character in cell):
+        return
+    if not any(mask(pc.is_in(column[1:], pa.array(first, TEXT))).any() for column in table.columns):
+        raise ValueError(
+            f"the first row, {', '.join(first)[:80]!r}, could be a header or data; "
+            "say which with header=True or False (--header or --no-header)"
+        )
+
+
+def from_table(table: Table, reading: Reading) -> Events | Graph:
+    if not len(table):
+        raise ValueError("it has no rows of data")
+    if (graph := from_square(table, reading)) is not None:
+        return graph
+    roles = find_roles(table, reading)
+    rows, ids = find_members(table, roles, reading)
+    codes, nodes = to_nodes(ids, table.typed)
+    sizes = np.bincount(rows, minlength=len(table))
+    if not sizes.any():
+        raise ValueError(f"no row has a member in {', '.join(map(repr, roles.members))}")
+    if not sizes.all():
+        reading.notes.append(f"skipped {plural(int((sizes == 0).sum()), 'row')} without members")
+    if len(roles.members) > 1:
+        codes = codes[np.argsort(rows, kind="stable")]
+    table, sizes = table.filter(sizes > 0), sizes[sizes > 0]
+
+    as_edges = reading.wanted == "graph" or (reading.wanted is None and not roles.time)
+    if roles.is_edge_list and as_edges and sizes.max() <= 2:
+        roles.time = []
+        reading.notes.append(f"an edge list; {roles.describe()}")
+        return _graph(table, roles, codes, nodes, sizes, reading)
+    roles.weight = None
+    if roles.contacts:
+        reading.notes.append(
+            f"contacts, whose maximal cliques at each time are the events; {roles.describe()}"
+        )
+        return _contacts(table, roles, codes, nodes, sizes, reading)
+    reading.notes.append(
+        f"{'rows are grouped into events' if roles.event else 'one event a row'}; {roles.describe()}"
+    )
+    if not roles.event:
+        return Events._from_codes(codes, nodes, sizes, _times(table, roles, reading) if roles.time else None)
+    return _grouped(table, roles, codes, nodes, sizes, reading)
+
+
+def _times(table: Table, roles: Roles, reading: Reading) -> Times:
+    columns = [table[name] for name in roles.time]
+    blank = np.logical_or.reduce([is_blank(column) for column in columns])
+    if blank.any():
+        row = ", ".join(str(column[int(blank.argmax())]) for column in table.columns)
+        raise ValueError(
+            f"the row {row[:80]!r} has no time; fill it in, or use the rows' order with time=False (--no-time)"
+        )
+    numbers = [to_numbers(column) for column in columns]
+    if len(columns) == 1:
+        return as_times(
+            columns[0].to_pandas() if numbers[0] is None else numbers[0], reading.options.dayfirst
+        )
+    if all(part is not None for part in numbers):
+        parts = {"day": 1} | dict(zip(("year", "month", "day"), numbers, strict=False))
+        return as_times(pd.to_datetime(pd.DataFrame(parts)))
+    date, *clock = (column.cast(TEXT) for column in columns)
+    date = pc.replace_substring_regex(date, r"[ T]00:00:00(\.0+)?$", "")
+    return as_times(
+        pc.binary_join_element_wise(date, *clock, pa.scalar(" ", TEXT)).to_pandas(), reading.options.dayfirst
+    )
+
+
+def _starts_of_runs(columns: list[Column]) -> NDArray[np.bool_]:
+    changes = [mask(pc.not_equal(column[1:], column[:-1]).fill_null(True)) for column in columns]
+    return np.concatenate([[True], np.logical_or.reduce(changes)])
+
+
+def _grouped(
+    table: Table, roles: Roles, codes: Codes, nodes: Nodes, sizes: NDArray[Any], reading: Reading
+) -> Events:
+    # An event's rows are usually adjacent, so only the first of each run is hashed and parsed.
+    starts = _starts_of_runs([table[name] for name in {*roles.event, *roles.time}])
+    runs, sizes = table.filter(starts), np.add.reduceat(sizes, np.flatnonzero(starts))
+    unnamed = np.logical_and.reduce([is_blank(runs[name]) for name in roles.event])
+    if unnamed.any():
+        row = ", ".join(str(column[int(unnamed.argmax())]) for column in runs.columns)
+        raise ValueError(f"the row {row[:80]!r} has no {roles.event[0]!r}, so its event is not known")
+    event = to_codes(runs[roles.event[0]])[0].astype(np.int64)
+    for name in roles.event[1:]:
+        event = pd.factorize(event * len(runs) + to_codes(runs[name])[0])[0]
+    times = _times(runs, roles, reading) if roles.time else None
+    if event.max() + 1 == len(runs):
+        return Events._from_codes(codes, nodes, sizes, times)
+
+    first = np.empty(event.max() + 1, np.intp)
+    first[event[::-1]] = np.arange(len(runs))[::-1]
+    if times is not None and (differs := np.asarray(times[first[event]] != times)).any():
+        key = ", ".join(str(runs[name][int(differs.argmax())]) for name in roles.event)
+        raise ValueError(
+            f"the event {key!r} has several times; if they are separate events, give event={roles.event + roles.time} "
+            "(--event with both), or ignore the times with time=False (--no-time)"
+        )
+    event_of_member = np.repeat(event, sizes)
+    codes = codes[np.argsort(event_of_member, kind="stable")]
+    return Events._from_codes(
+        codes, nodes, np.bincount(event_of_member), None if times is None else times[first]
+    )
+
+
+def _contacts(
+    table: Table, roles: Roles, codes: Codes, nodes: Nodes, sizes: NDArray[Any], reading: Reading
+) -> Events:
+    if not roles.time or (sizes != 2).any():
+        raise ValueError("each contact needs a time and two nodes")
+    times = _times(table, roles, reading)
+    if reading.options.window is not None:
+        times = window_starts(times, reading.options.window)
+    moment, times = times.factorize()
+    members, offsets, moments = _core.contact_groups(
+        np.column_stack([moment.astype(np.uint32), codes.reshape(-1, 2)])
+    )
+    reading.windowed = True
+    return Events._from_codes(members, nodes, np.diff(offsets), times[moments])
+
+
+def _graph(
+    table: Table, roles: Roles, codes: Codes, nodes: Nodes, sizes: NDArray[Any], reading: Reading
+) -> Graph:
+    pairs = sizes == 2
+    if not pairs.all():
+        reading.notes.append(
+            f"{plural(int((~pairs).sum()), 'row')} with one node: kept as nodes without an edge"
+        )
+    weights = None
+    if roles.weight is not None:
+        column = table.filter(pairs)[roles.weight]
+        weights = to_numbers(column)
+        if weights is None or np.isnan(weights).any():
+            values = column.to_pandas() if is_text(column) else pd.Series([None])
+            example = values[pd.to_numeric(values, errors="coerce").isna()].iloc[0]
+            raise ValueError(
+                f"the weight {example!r} is not a number; ignore weights with weight=False (--no-weight)"
+            )
+    return Graph._from_codes(
+        codes[np.repeat(pairs, sizes)].reshape(-1, 2), nodes, weights, bool(reading.options.directed)
+    )

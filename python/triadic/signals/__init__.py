@@ -1,0 +1,5 @@
+"""The graph Volterra model for real-valued signals on nodes."""
+
+from .model import GraphVolterra
+
+__all__ = ["GraphVolterra"]

@@ -1,0 +1,160 @@
+"""Chooses each node's terms: a lasso path proposes supports, and least squares judges them.
+
+All nodes walk their paths in step, so that one matrix product checks every node's optimality
+conditions against every term. Each node solves only on its working set.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.linalg import orth
+
+from .. import _core
+
+Vector = NDArray[np.float64]
+Indices = NDArray[np.intp]
+
+#: Each penalty is this share of the one before.
+RATIO = 0.7
+MAX_STEPS = 40
+#: A working set grows by at least this many terms, the most correlated, when any is missing.
+GROWTH = 10
+#: A path ends once this many terms have entered past the best support.
+PATIENCE = 15
+#: Residuals below this share of a signal's variance are the rounding of single precision.
+EXACT = 1e-12
+
+
+@dataclass(frozen=True)
+class Regression:
+    """Terms × samples, with unit variance; nodes × samples; and each node's unpenalised inputs."""
+
+    design: NDArray[np.float32]
+    targets: Vector
+    inputs: list[Vector]
+    allowed: NDArray[np.bool_]
+
+    def first(self, count: int) -> "Regression":
+        return Regression(
+            self.design[:, :count],
+            self.targets[:, :count],
+            [own[:count] for own in self.inputs],
+            self.allowed,
+        )
+
+
+class Path:
+    """One node's lasso, with its intercept and inputs projected out."""
+
+    def __init__(self, problem: Regression, node: int) -> None:
+        self.design, self.allowed = problem.design, problem.allowed[node]
+        self.basis, self.n = orth(problem.inputs[node]), problem.design.shape[1]
+        self.target = self.residual = self._project(problem.targets[node])
+        self.working, self.columns = np.empty(0, np.intp), np.empty((0, self.n))
+        self.gram, self.theta = np.empty((0, 0)), np.empty(0)
+        self.max_terms = (self.n - self.basis.shape[1]) // 2
+        #: At each penalty, the support's positions in the working set.
+        self.supports: list[Indices] = []
+        self.costs: list[float] = []
+        self.penalty = self.last_penalty = math.inf
+
+    def _project(self, values: NDArray[np.floating]) -> Vector:
+        return np.asarray(values - (values @ self.basis) @ self.basis.T)
+
+    def advance(self, correlations: Vector, alpha: float | None) -> bool:
+        """Take the residual's correlations with all terms; return whether the path goes on."""
+        scores = np.abs(correlations) * self.allowed
+        if self.penalty == math.inf:
+            self.penalty = float(scores.max(initial=0))
+            self.last_penalty = max(self.penalty * RATIO**MAX_STEPS, 1e-7) if alpha is None else alpha
+        scores[self.working] = 0
+        if not (scores > self.penalty * 1.001).any():
+            self.supports.append(np.flatnonzero(self.theta))
+            self.costs.append(self.cost(self.supports[-1]))
+            excess = len(self.supports[-1]) - len(self.supports[int(np.argmin(self.costs))])
+            exhausted = alpha is None and (excess > PATIENCE or len(self.supports[-1]) >= self.max_terms)
+            if self.penalty <= self.last_penalty or exhausted:
+                return False
+            self.penalty = max(self.penalty * RATIO, self.last_penalty)
+        count = min(np.count_nonzero(scores > self.penalty * RATIO), max(GROWTH, len(self.working)))
+        if count and (scores > self.penalty).any():
+            self._add(np.argpartition(-scores, count - 1)[:count])
+        if len(self.working):
+            self.theta = _core.lasso(self.gram, self.columns @ self.target / self.n, self.penalty, self.theta)
+            self.residual = self.target - self.theta @ self.columns
+        return True
+
+    def _add(self, terms: Indices) -> None:
+        self.columns = np.vstack([self.columns, self._project(self.design[terms])])
+        self.working, self.theta = (
+            np.concatenate([self.working, terms]),
+            np.concatenate([self.theta, np.zeros(len(terms))]),
+        )
+        self.gram = self.columns @ self.columns.T / self.n
+
+    def _least_squares(self, support: Indices) -> tuple[Vector, Vector, float]:
+        """Return the coefficients, the inverse Gram matrix's diagonal and the mean squared error."""
+        inverse = np.linalg.inv(self.gram[np.ix_(support, support)] + EXACT * np.eye(len(support)))
+        columns = self.columns[support]
+        theta = inverse @ (columns @ self.target / self.n)
+        return theta, inverse.diagonal(), float(np.mean(np.square(self.target - theta @ columns)))
+
+    def _criterion(self, error: float, count: int) -> float:
+        """The extended BIC, which also charges for the search among many terms."""
+        available = int(self.allowed.sum())
+        choices = math.lgamma(available + 1) - math.lgamma(count + 1) - math.lgamma(available - count + 1)
+        # With many terms for the samples, the error falls by chance faster than log(n) pays for.
+        correction = 2 * count * (count + 1) / max(self.n - self.basis.shape[1] - count - 1, 1e-3)
+        return self.n * math.log(max(error, EXACT)) + count * math.log(self.n) + 2 * choices + correction
+
+    def cost(self, support: Indices) -> float:
+        return self._criterion(self._least_squares(support)[2], len(support))
+
+    def best(self) -> Indices:
+        """Drop terms one at a time from the longest support, and return the best one on the way.
+
+        The lasso lets in terms that only make up for the shrinkage of true ones.
+        """
+        support, seen = max(self.supports, key=len), list(zip(self.costs, self.supports, strict=True))
+        while len(support):
+            theta, variances, _ = self._least_squares(support)
+            support = np.delete(support, np.argmin(theta**2 / variances))
+            seen.append((self.cost(support), support))
+        return self.working[min(seen, key=lambda entry: (entry[0], len(entry[1])))[1]]
+
+
+def walk_paths(problem: Regression, alpha: float | None = None) -> list[Path]:
+    """Follow every node's path down to `alpha`, or until its criterion has stopped improving."""
+    running = paths = [Path(problem, node) for node in range(len(problem.targets))]
+    while running:
+        correlations = (
+            np.array([path.residual for path in running], np.float32)
+            @ problem.design.T
+            / problem.design.shape[1]
+        )
+        running = [path for path, own in zip(running, correlations, strict=True) if path.advance(own, alpha)]
+    return paths
+
+
+def validated(problem: Regression, share: float = 0.75) -> list[Indices]:
+    """Choose, on the last rows, the smallest support within one standard error of the best."""
+    count, chosen = int(share * problem.design.shape[1]), []
+    for node, path in enumerate(walk_paths(problem.first(count))):
+        supports = sorted([path.best(), *(path.working[support] for support in path.supports)], key=len)
+        errors = []
+        for support in supports:
+            columns, target = (
+                np.hstack([problem.inputs[node], problem.design[support].T]),
+                problem.targets[node],
+            )
+            errors.append(
+                np.square(
+                    target[count:] - columns[count:] @ np.linalg.lstsq(columns[:count], target[:count])[0]
+                )
+            )
+        excess = np.array(errors) - errors[np.mean(errors, axis=1).argmin()]
+        close = excess.mean(axis=1) <= excess.std(axis=1) / math.sqrt(excess.shape[1]) + EXACT
+        chosen.append(supports[close.argmax()])
+    return chosen

@@ -1,0 +1,219 @@
+//! Slice sums, their products, and the search for partitions.
+
+use std::sync::OnceLock;
+
+use numpy::{Element, IntoPyArray, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods, ToPyArray};
+use pyo3::prelude::*;
+
+use super::arrays::{Csr, Matrix, Vector, to_matrix, to_vec, to_weighted_lists};
+use super::data::{PyProjection, triangle_steps};
+use super::run::run;
+use crate::community::{self, Real, Stack, Ties, Triangles};
+use crate::ensure;
+use crate::lists::Lists;
+
+/// The most groups for a table of all their triples: 1 GB.
+const MAX_TABLE_GROUPS: usize = 500;
+
+/// An edges × groups matrix, as its CSR arrays.
+#[pyfunction]
+pub fn slice_sums<'py>(
+    py: Python<'py>,
+    projection: &PyProjection,
+    labels: PyReadonlyArray1<u32>,
+    n_groups: usize,
+    n_jobs: Option<isize>,
+) -> PyResult<(Vector<'py, usize>, Vector<'py, u32>, Vector<'py, u32>)> {
+    let labels = to_vec(&labels);
+    let sum = |job: &_| community::slice_sums(&projection.0, &labels, n_groups, job);
+    let sums = run(py, "summing slices", triangle_steps(&projection.0), n_jobs, sum)?;
+    let (groups, counts): (Vec<u32>, Vec<u32>) = sums.items().iter().copied().unzip();
+    Ok((sums.offsets().to_pyarray(py), groups.into_pyarray(py), counts.into_pyarray(py)))
+}
+
+#[pyfunction]
+pub fn triangle_table<'py>(
+    py: Python<'py>,
+    projection: &PyProjection,
+    labels: PyReadonlyArray1<u32>,
+    k: usize,
+    n_jobs: Option<isize>,
+) -> PyResult<Vector<'py, u64>> {
+    ensure!(k <= MAX_TABLE_GROUPS, "a table of triples is limited to {MAX_TABLE_GROUPS} groups");
+    let labels = to_vec(&labels);
+    let count = |job: &_| community::triangle_table(&projection.0, &labels, k, job);
+    Ok(run(py, "counting triangles", triangle_steps(&projection.0), n_jobs, count)?.into_pyarray(py))
+}
+
+struct Operator<T> {
+    n_nodes: usize,
+    stack: Stack<T>,
+    transposed: OnceLock<Lists<(u32, T)>>,
+}
+
+impl<T: Real + Element> Operator<T> {
+    fn new(
+        py: Python,
+        n_nodes: usize,
+        ends: &[u32],
+        slices: &Csr<T>,
+        n_jobs: Option<isize>,
+    ) -> PyResult<Self> {
+        let slices = to_weighted_lists(slices)?;
+        let stack = |job: &_| Stack::new(n_nodes, ends.as_chunks().0, &slices, job);
+        let stack = run(py, "stacking slices", slices.items().len(), n_jobs, stack)?;
+        Ok(Self { n_nodes, stack, transposed: OnceLock::new() })
+    }
+
+    fn times<'py>(
+        &self,
+        block: &Bound<'py, PyAny>,
+        transposed: bool,
+        n_jobs: Option<isize>,
+    ) -> PyResult<Matrix<'py, T>> {
+        let (py, block, rows) = (block.py(), block.extract::<PyReadonlyArray2<T>>()?, &self.stack.rows);
+        let (height, width) = (block.shape()[0], block.shape()[1]);
+        ensure!(
+            width > 0 && height == if transposed { rows.len() } else { self.n_nodes },
+            "the block has the wrong shape"
+        );
+        let block = to_vec(&block);
+        // An entry's row of the block takes a fraction of a step.
+        let product = run(py, "finding eigenvectors", rows.items().len() * width / 200, n_jobs, |job| {
+            let transpose = || {
+                let entries = (0..)
+                    .zip(rows.iter())
+                    .flat_map(|(i, row)| row.iter().map(move |&(j, x)| (j as usize, (i, x))));
+                Lists::grouped(self.n_nodes, entries)
+            };
+            community::times_block(
+                if transposed { self.transposed.get_or_init(transpose) } else { rows },
+                block,
+                width,
+                job,
+            )
+        })?;
+        to_matrix(py, product, width)
+    }
+}
+
+enum Precision {
+    Single(Operator<f32>),
+    Double(Operator<f64>),
+}
+
+/// Slices of either precision; blocks must have the same.
+#[pyclass(name = "Stack", module = "triadic._core", frozen)]
+pub struct PyStack(Precision);
+
+#[pymethods]
+impl PyStack {
+    /// `slices` is a slices × edges matrix, as its CSR arrays.
+    #[new]
+    fn new(
+        n_nodes: usize,
+        ends: PyReadonlyArray2<u32>,
+        slices: Bound<PyAny>,
+        n_jobs: Option<isize>,
+    ) -> PyResult<Self> {
+        let (py, ends) = (slices.py(), to_vec(&ends));
+        Ok(Self(match slices.extract::<Csr<f32>>() {
+            Ok(slices) => Precision::Single(Operator::new(py, n_nodes, &ends, &slices, n_jobs)?),
+            Err(_) => Precision::Double(Operator::new(py, n_nodes, &ends, &slices.extract()?, n_jobs)?),
+        }))
+    }
+
+    /// Where each slice's rows start, and each row's node.
+    fn rows<'py>(&self, py: Python<'py>) -> (Vector<'py, usize>, Vector<'py, u32>) {
+        let nodes = match &self.0 {
+            Precision::Single(operator) => &operator.stack.nodes,
+            Precision::Double(operator) => &operator.stack.nodes,
+        };
+        (nodes.offsets().to_pyarray(py), nodes.items().to_pyarray(py))
+    }
+
+    fn times<'py>(
+        &self,
+        block: Bound<'py, PyAny>,
+        transposed: bool,
+        n_jobs: Option<isize>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        match &self.0 {
+            Precision::Single(operator) => operator.times(&block, transposed, n_jobs).map(Bound::into_any),
+            Precision::Double(operator) => operator.times(&block, transposed, n_jobs).map(Bound::into_any),
+        }
+    }
+}
+
+#[pyclass(name = "Ties", module = "triadic._core", frozen)]
+pub struct PyTies(Ties);
+
+/// Labels, and the gains on edges, on triangles and of the planted model, and the entropy.
+type Refined<'py> = (Vector<'py, u32>, f64, f64, f64, f64);
+
+#[pymethods]
+impl PyTies {
+    #[new]
+    fn new(
+        py: Python,
+        projection: &PyProjection,
+        weights: PyReadonlyArray1<f32>,
+        seed: u64,
+        n_jobs: Option<isize>,
+    ) -> PyResult<Self> {
+        let weights = to_vec(&weights);
+        let gather = |job: &_| Ties::new(&projection.0, &weights, seed, job);
+        Ok(Self(run(py, "weighing triangles", triangle_steps(&projection.0), n_jobs, gather)?))
+    }
+
+    fn dense_groups<'py>(
+        &self,
+        py: Python<'py>,
+        at_least: usize,
+        seed: u64,
+        n_jobs: Option<isize>,
+    ) -> PyResult<Vector<'py, u32>> {
+        let find = |job: &_| community::dense_groups(&self.0, at_least, seed, job);
+        Ok(run(py, "finding dense groups", self.0.edges.items().len() * 5, n_jobs, find)?.into_pyarray(py))
+    }
+
+    /// Refines each start; it says whether triangles take part in the moves, and the most sweeps.
+    fn refine<'py>(
+        &self,
+        py: Python<'py>,
+        starts: Vec<(PyReadonlyArray1<u32>, bool, usize)>,
+        k: usize,
+        use_triangles: bool,
+        n_jobs: Option<isize>,
+    ) -> PyResult<Vec<Refined<'py>>> {
+        ensure!(
+            k > 0 && (k <= MAX_TABLE_GROUPS || !use_triangles),
+            "a table of triples is limited to {MAX_TABLE_GROUPS} groups"
+        );
+        let starts: Vec<_> = starts
+            .iter()
+            .map(|(labels, by_triangles, sweeps)| (to_vec(labels), *by_triangles, *sweeps))
+            .collect();
+        let fits = run(py, "refining groups", self.0.edges.items().len() * starts.len(), n_jobs, |job| {
+            job.map(
+                starts.len(),
+                || (),
+                |(), index| {
+                    let (labels, by_triangles, max_sweeps) = starts[index].clone();
+                    community::refine(
+                        &self.0,
+                        labels,
+                        k,
+                        Triangles { scored: use_triangles, moving: use_triangles && by_triangles },
+                        max_sweeps,
+                        job,
+                    )
+                },
+            )
+        })?;
+        Ok(fits
+            .into_iter()
+            .map(|fit| (fit.labels.into_pyarray(py), fit.edges, fit.triangles, fit.planted, fit.entropy))
+            .collect())
+    }
+}

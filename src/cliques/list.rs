@@ -1,0 +1,37 @@
+//! Collects a search's sets.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use super::walk::Search;
+use crate::ensure;
+use crate::error::Result;
+use crate::job::Job;
+
+/// The most sets that may be held at once: 4.8 GB as triangles.
+pub const MAX_LISTED: u64 = 400_000_000;
+
+/// Rows of ascending ids, in an order that depends on the data alone.
+pub fn list(search: &Search, job: &Job) -> Result<Vec<u32>> {
+    let graph = &search.projection.graph;
+    let listed = AtomicU64::new(0);
+    let mut parts = search.fold_ordered(job, Vec::new, |ids, sets| {
+        ensure!(
+            listed.fetch_add(sets.len() as u64, Relaxed) <= MAX_LISTED,
+            "there are more than {MAX_LISTED} sets to list; count_triangles and top(k) stream them instead"
+        );
+        sets.write_ids(graph, ids);
+        Ok(())
+    })?;
+    let mut ids = vec![0; parts.iter().map(Vec::len).sum()];
+    let mut rest = ids.as_mut_slice();
+    let copies = parts.drain(..).map(|part| (rest.split_off_mut(..part.len()), part));
+    job.fill(
+        copies,
+        || (),
+        |(), _, (target, part)| {
+            target.into_iter().for_each(|target| target.copy_from_slice(&part));
+            Ok(())
+        },
+    )?;
+    Ok(ids)
+}

@@ -1,0 +1,79 @@
+//! The evidence for a partition: each node's weighted edges and triangles.
+
+use super::check_labels;
+use crate::cliques::{Kind, Query, Search};
+use crate::ensure;
+use crate::error::Result;
+use crate::hash::mix;
+use crate::job::Job;
+use crate::lists::Lists;
+use crate::projection::Projection;
+
+/// Triangles kept for each edge, on average. An edge's triangles share one unit of evidence, so
+/// more would add little, and memory follows the edges.
+const TRIANGLES_PER_EDGE: f32 = 1.0;
+
+/// Indexed by id.
+#[derive(Debug)]
+pub struct Ties {
+    pub edges: Lists<(u32, f32)>,
+    pub triangles: Lists<(u32, u32, f32)>,
+}
+
+impl Ties {
+    /// Each edge spreads its weight evenly over its triangles. Light triangles are sampled, in
+    /// proportion to their weight.
+    pub fn new(projection: &Projection, weights: &[f32], seed: u64, job: &Job) -> Result<Self> {
+        let graph = &projection.graph;
+        ensure!(weights.len() == graph.n_edges(), "each edge needs a weight");
+        let search = Search::new(projection, Query::new(3, Kind::All))?;
+        let shares: Vec<f32> = search
+            .triangles_by_edge(job)?
+            .iter()
+            .zip(weights)
+            .map(|(&count, weight)| weight / count as f32)
+            .collect();
+        let least = TRIANGLES_PER_EDGE.recip();
+        let kept = search.fold_ordered(job, Vec::new, |kept, sets| {
+            for (&[u, v, w], edges) in sets.triangles() {
+                let weight: f32 = edges.iter().map(|&edge| shares[edge as usize]).sum();
+                let draw =
+                    (mix(seed ^ (u64::from(edges[0]) << 32 | u64::from(w))) >> 40) as f32 / (1 << 24) as f32;
+                if weight > draw * least {
+                    kept.push(([u, v, w].map(|node| graph.id(node)), weight.max(least)));
+                }
+            }
+            Ok(())
+        })?;
+        let corners = kept.iter().flatten().flat_map(|&([i, j, k], weight)| {
+            [(i as usize, (j, k, weight)), (j as usize, (i, k, weight)), (k as usize, (i, j, weight))]
+        });
+        let triangles = Lists::grouped(graph.n_nodes(), corners);
+        job.check()?;
+        let arcs = graph.ends().zip(weights).flat_map(|((u, v), &weight)| {
+            let (i, j) = (graph.id(u), graph.id(v));
+            [(i as usize, (j, weight)), (j as usize, (i, weight))]
+        });
+        let edges = Lists::grouped(graph.n_nodes(), arcs);
+        Ok(Self { edges, triangles })
+    }
+}
+
+/// The number of triangles for each triple of groups, at the index of one order of its labels.
+pub fn triangle_table(projection: &Projection, labels: &[u32], k: usize, job: &Job) -> Result<Vec<u64>> {
+    let graph = &projection.graph;
+    check_labels(labels, graph.n_nodes(), k)?;
+    let labels: Vec<usize> =
+        (0..graph.n_nodes() as u32).map(|u| labels[graph.id(u) as usize] as usize).collect();
+    let tables = Search::new(projection, Query::new(3, Kind::All))?.fold(
+        job,
+        || vec![0; k.pow(3)],
+        |table, sets| {
+            for (nodes, _) in sets.triangles() {
+                table[nodes.iter().fold(0, |index, &u| index * k + labels[u as usize])] += 1;
+            }
+            Ok(())
+        },
+    )?;
+    Ok((0..k.pow(3)).map(|index| tables.iter().map(|table| table[index]).sum()).collect())
+}

@@ -1,0 +1,66 @@
+//! A sparse matrix times a block of vectors.
+
+use std::ops::{AddAssign, Mul};
+
+use multiversion::multiversion;
+
+use crate::error::Result;
+use crate::job::Job;
+use crate::lists::Lists;
+
+pub trait Real: Copy + Default + AddAssign + Mul<Output = Self> + Send + Sync {}
+impl Real for f32 {}
+impl Real for f64 {}
+
+const LANES: usize = 8;
+/// Rows that a worker takes at a time.
+const BLOCK: usize = 256;
+
+/// `block` and the result are row-major, with `width` columns. `block` must have a row for each
+/// column of the matrix.
+pub fn times_block<T: Real>(
+    rows: &Lists<(u32, T)>,
+    mut block: Vec<T>,
+    width: usize,
+    job: &Job,
+) -> Result<Vec<T>> {
+    // Whole vectors read a little past the last row.
+    block.extend([T::default(); LANES]);
+    let mut product = vec![T::default(); rows.len() * width];
+    job.fill(
+        product.chunks_mut(BLOCK * width.max(1)),
+        || (),
+        |(), index, part| {
+            multiply(rows, index * BLOCK, &block, width, part);
+            Ok(())
+        },
+    )?;
+    Ok(product)
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn multiply<T: Real>(rows: &Lists<(u32, T)>, first: usize, block: &[T], width: usize, product: &mut [T]) {
+    for (row, product) in (first..).zip(product.chunks_exact_mut(width)) {
+        for (index, panel) in product.chunks_mut(4 * LANES).enumerate() {
+            let block = &block[index * 4 * LANES..];
+            match panel.len().div_ceil(LANES) {
+                1 => sum_rows::<T, LANES>(&rows[row], block, width, panel),
+                2 => sum_rows::<T, { 2 * LANES }>(&rows[row], block, width, panel),
+                3 => sum_rows::<T, { 3 * LANES }>(&rows[row], block, width, panel),
+                _ => sum_rows::<T, { 4 * LANES }>(&rows[row], block, width, panel),
+            }
+        }
+    }
+}
+
+/// Sums `N` columns in registers, and keeps those that the panel has.
+#[inline(always)]
+fn sum_rows<T: Real, const N: usize>(entries: &[(u32, T)], block: &[T], width: usize, panel: &mut [T]) {
+    let mut sums = [T::default(); N];
+    for &(column, value) in entries {
+        for (sum, &x) in sums.iter_mut().zip(&block[column as usize * width..][..N]) {
+            *sum += value * x;
+        }
+    }
+    panel.copy_from_slice(&sums[..panel.len()]);
+}

@@ -1,0 +1,112 @@
+//! Slice sums of the triangle tensor: for each edge, its common neighbours in each group.
+
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use super::check_labels;
+use crate::cliques::{Kind, Query, Search};
+use crate::error::Result;
+use crate::job::Job;
+use crate::lists::Lists;
+use crate::projection::Projection;
+use crate::{NONE, ensure};
+
+/// Each edge's `(group, count)` pairs, ascending and without zeros.
+///
+/// An edge gets a counter for each group or a slot for each of its triangles, whichever are
+/// fewer, so that memory stays small however many groups there are.
+pub fn slice_sums(
+    projection: &Projection,
+    labels: &[u32],
+    n_groups: usize,
+    job: &Job,
+) -> Result<Lists<(u32, u32)>> {
+    let graph = &projection.graph;
+    check_labels(labels, graph.n_nodes(), n_groups)?;
+    let search = Search::new(projection, Query::new(3, Kind::All))?;
+    let triangles = search.triangles_by_edge(job)?;
+    let room = |&count: &u32| (0..n_groups.min(count as usize)).map(|_| AtomicU32::new(0));
+    let cells: Lists<AtomicU32> = triangles.iter().map(room).collect();
+    let filled: Vec<AtomicU32> = triangles.iter().map(|_| AtomicU32::new(0)).collect();
+    search.fold(
+        job,
+        || (),
+        |(), sets| {
+            for (&[u, v, w], &[uv, uw, vw]) in sets.triangles() {
+                for (edge, third) in [(uv, w), (uw, v), (vw, u)] {
+                    let (cells, label) = (&cells[edge as usize], labels[graph.id(third) as usize]);
+                    if cells.len() == n_groups {
+                        cells[label as usize].fetch_add(1, Relaxed);
+                    } else {
+                        cells[filled[edge as usize].fetch_add(1, Relaxed) as usize].store(label, Relaxed);
+                    }
+                }
+            }
+            Ok(())
+        },
+    )?;
+    let blocks = job.map_blocks(cells.len(), 4096, Vec::new, |values, block| {
+        let mut sums = Lists::default();
+        for edge in block {
+            values.clear();
+            values.extend(cells[edge].iter().map(|cell| cell.load(Relaxed)));
+            if values.len() == n_groups {
+                sums.push((0..).zip(values.iter().copied()).filter(|entry| entry.1 > 0));
+            } else {
+                values.sort_unstable();
+                sums.push(values.chunk_by(|a, b| a == b).map(|same| (same[0], same.len() as u32)));
+            }
+        }
+        Ok(sums)
+    })?;
+    Ok(Lists::concat(blocks))
+}
+
+/// Symmetric matrices on one graph, stacked into one without their empty rows. One product with
+/// it multiplies them all.
+#[derive(Debug)]
+pub struct Stack<T> {
+    /// For each slice, the nodes of its rows.
+    pub nodes: Lists<u32>,
+    pub rows: Lists<(u32, T)>,
+}
+
+impl<T: Copy + Default + Send + Sync> Stack<T> {
+    /// Takes each slice's `(edge, value)` pairs.
+    pub fn new(n_nodes: usize, ends: &[[u32; 2]], slices: &Lists<(u32, T)>, job: &Job) -> Result<Self> {
+        ensure!(
+            ends.as_flattened().iter().all(|&node| (node as usize) < n_nodes),
+            "an edge has an unknown end"
+        );
+        ensure!(
+            slices.items().iter().all(|entry| (entry.0 as usize) < ends.len()),
+            "a slice has an unknown edge"
+        );
+        let parts = job.map(
+            slices.len(),
+            || vec![NONE; n_nodes],
+            |row_of, slice| {
+                let mut nodes = Vec::new();
+                for &node in slices[slice].iter().flat_map(|entry| &ends[entry.0 as usize]) {
+                    if std::mem::replace(&mut row_of[node as usize], 0) == NONE {
+                        nodes.push(node);
+                    }
+                }
+                nodes.sort_unstable();
+                for (row, &node) in (0..).zip(&nodes) {
+                    row_of[node as usize] = row;
+                }
+                let entries = slices[slice].iter().flat_map(|&(edge, value)| {
+                    let [i, j] = ends[edge as usize];
+                    [(row_of[i as usize] as usize, (j, value)), (row_of[j as usize] as usize, (i, value))]
+                });
+                let rows = Lists::grouped(nodes.len(), entries);
+                for &node in &nodes {
+                    row_of[node as usize] = NONE;
+                }
+                Ok((nodes, rows))
+            },
+        )?;
+        let (nodes, rows): (Vec<_>, _) = parts.into_iter().unzip();
+        Ok(Self { nodes: nodes.into_iter().collect(), rows: Lists::concat(rows) })
+    }
+}

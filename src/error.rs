@@ -1,0 +1,23 @@
+//! Every way in which the core can fail.
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The input is malformed or past a stated limit; the text is meant for the user.
+    #[error("{0}")]
+    Invalid(String),
+    #[error("interrupted")]
+    Interrupted,
+}
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Returns [`Error::Invalid`] with a formatted message unless the condition holds.
+#[macro_export]
+macro_rules! ensure {
+    ($condition:expr, $($message:tt)+) => {
+        let holds: bool = $condition;
+        if !holds {
+            return Err($crate::error::Error::Invalid(format!($($message)+)).into());
+        }
+    };
+}

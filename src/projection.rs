@@ -1,0 +1,175 @@
+//! The graph of the pairs that met, with the distinct groups behind it.
+
+use foldhash::{HashMap, HashMapExt};
+
+use crate::error::Result;
+use crate::events::Events;
+use crate::graph::Graph;
+use crate::job::Job;
+use crate::lists::Lists;
+use crate::{NONE, ensure};
+
+/// The most subsets of one size that the distinct groups may hold. One group of 3,900 reaches it.
+pub const MAX_SUBSETS: f64 = 1e10;
+
+#[derive(Debug)]
+pub struct Projection {
+    pub graph: Graph,
+    /// Distinct groups, as ascending ranks, in the order in which they first met.
+    pub groups: Lists<u32>,
+    /// Each rank's groups, ascending.
+    pub memberships: Lists<u32>,
+    pub group_of_event: Vec<u32>,
+    /// For each event, the share of events that came later.
+    pub ages: Vec<f64>,
+}
+
+impl Projection {
+    /// Projects the first `n_events`; nothing in the result depends on the later ones.
+    pub fn new(events: &Events, n_events: usize, job: &Job) -> Result<Self> {
+        ensure!(n_events <= events.groups().len(), "there are fewer than {n_events} events");
+        let n = events.n_nodes();
+        let (mut groups, group_of_event) = merge_repeats(events, n_events, job)?;
+        check_subsets(&groups, 3)?;
+        let by_id = groups.transposed(n);
+        let graph = Graph::new(&neighbors(&groups, &by_id, job)?, job)?;
+        for group in 0..groups.len() {
+            let members = &mut groups[group];
+            for member in members.iter_mut() {
+                *member = graph.rank(*member);
+            }
+            members.sort_unstable();
+        }
+        let memberships = (0..n as u32).map(|u| by_id[graph.id(u) as usize].iter().copied()).collect();
+        Ok(Self { graph, groups, memberships, group_of_event, ages: events.ages(n_events) })
+    }
+
+    /// A plain graph: nothing ever met, so that every clique is open.
+    pub fn of_graph(graph: Graph) -> Self {
+        let memberships = Lists::grouped(graph.n_nodes(), std::iter::empty());
+        Self { graph, groups: Lists::default(), memberships, group_of_event: Vec::new(), ages: Vec::new() }
+    }
+
+    /// Each group of `u`, earliest first, with its members of higher rank.
+    #[inline]
+    pub fn tails(&self, u: u32) -> impl Iterator<Item = (u32, &[u32])> {
+        self.memberships[u as usize].iter().map(move |&group| {
+            let members = &self.groups[group as usize];
+            (group, &members[members.partition_point(|&v| v <= u)..])
+        })
+    }
+
+    /// Each group's sum of 0.5^(age / half-life) over its events, times their weights if given.
+    pub fn group_weights(&self, half_life: f64, event_weights: Option<&[f64]>) -> Vec<f64> {
+        let mut sums = vec![0.0; self.groups.len()];
+        for (event, (&group, age)) in self.group_of_event.iter().zip(&self.ages).enumerate() {
+            sums[group as usize] +=
+                (-age / half_life).exp2() * event_weights.map_or(1.0, |weights| weights[event]);
+        }
+        sums
+    }
+
+    /// For each rank, the sum of its groups' weights.
+    pub fn node_sums(&self, weights: &[f64]) -> Vec<f64> {
+        self.memberships
+            .iter()
+            .map(|groups| groups.iter().map(|&group| weights[group as usize]).sum())
+            .collect()
+    }
+
+    /// For each edge, the sum of the weights of the groups that hold it; 0 for "no edge".
+    pub fn edge_sums(&self, weights: &[f64], job: &Job) -> Result<Vec<f64>> {
+        let mut sums =
+            self.fold_edges(job, |sum: &mut f64, group| *sum += weights[group], |_, _, sum| sum)?;
+        sums.push(0.0);
+        Ok(sums)
+    }
+
+    /// Folds each edge's groups, earliest first, and maps the edge's ends and result to a value.
+    pub fn fold_edges<S: Clone + Default + Send, T: Send>(
+        &self,
+        job: &Job,
+        add: impl Fn(&mut S, usize) + Sync,
+        finish: impl Fn(u32, u32, S) -> T + Sync,
+    ) -> Result<Vec<T>> {
+        let n = self.graph.n_nodes();
+        let blocks = job.map_blocks(
+            n,
+            16,
+            || (vec![0; n], Vec::new()),
+            |(positions, states), block| {
+                let mut values = Vec::new();
+                for u in block.map(|u| u as u32) {
+                    let later = self.graph.later(u);
+                    for (position, &v) in (0_u32..).zip(later) {
+                        positions[v as usize] = position;
+                    }
+                    states.resize(later.len(), S::default());
+                    for (group, tail) in self.tails(u) {
+                        for &v in tail {
+                            add(&mut states[positions[v as usize] as usize], group as usize);
+                        }
+                    }
+                    values.extend(later.iter().zip(states.drain(..)).map(|(&v, state)| finish(u, v, state)));
+                }
+                Ok(values)
+            },
+        )?;
+        let mut values = Vec::with_capacity(self.graph.n_edges() + 1);
+        values.extend(blocks.into_iter().flatten());
+        Ok(values)
+    }
+}
+
+pub fn choose(n: usize, k: usize) -> f64 {
+    (0..k).map(|i| n.saturating_sub(i) as f64 / (i + 1) as f64).product()
+}
+
+/// Refuses groups whose subsets of `size` members would take minutes just to walk through.
+pub fn check_subsets(groups: &Lists<u32>, size: usize) -> Result<()> {
+    let subsets: f64 =
+        groups.iter().filter(|group| group.len() >= size).map(|group| choose(group.len(), size)).sum();
+    ensure!(
+        subsets <= MAX_SUBSETS,
+        "the events hold {subsets:.1e} sets of {size} members, past the limit of {MAX_SUBSETS:.0e}; the largest \
+         event has {} members. Leave out large events with max_size (--max-size on the command line)",
+        groups.iter().map(<[u32]>::len).max().unwrap_or(0)
+    );
+    Ok(())
+}
+
+fn merge_repeats(events: &Events, n_events: usize, job: &Job) -> Result<(Lists<u32>, Vec<u32>)> {
+    let mut groups = Lists::default();
+    let mut known: HashMap<&[u32], u32> = HashMap::with_capacity(n_events / 2);
+    let mut group_of_event = Vec::with_capacity(n_events);
+    for members in events.groups().iter().take(n_events) {
+        job.check()?;
+        group_of_event.push(*known.entry(members).or_insert_with(|| {
+            groups.push(members.iter().copied());
+            groups.len() as u32 - 1
+        }));
+    }
+    Ok((groups, group_of_event))
+}
+
+fn neighbors(groups: &Lists<u32>, memberships: &Lists<u32>, job: &Job) -> Result<Lists<u32>> {
+    let n = memberships.len();
+    let scratch = || (vec![NONE; n], vec![0; n + 1]);
+    let blocks = job.map_blocks(n, 64, scratch, |(seen_by, found), block| {
+        let mut lists = Lists::default();
+        for u in block {
+            seen_by[u] = u as u32;
+            let mut count = 0;
+            for &group in &memberships[u] {
+                for &v in &groups[group as usize] {
+                    found[count] = v;
+                    count += usize::from(seen_by[v as usize] != u as u32);
+                    seen_by[v as usize] = u as u32;
+                }
+            }
+            lists.push(found[..count].iter().copied());
+        }
+        Ok(lists)
+    })?;
+    Ok(Lists::concat(blocks))
+}

@@ -1,0 +1,243 @@
+//! The ranker's inputs: Volterra kernels, and the recency and structure of a set's pairs and members.
+//!
+//! Everything is stored by edge or by node, so that memory does not grow with the candidates. A
+//! set's features are the mean, least and greatest of its pairs' and of its members' values.
+
+use std::array::from_fn;
+
+use multiversion::multiversion;
+
+use super::Scorer;
+use super::history::{HALF_LIVES, History, L, Sums};
+use super::overlap::{self, Overlap};
+use crate::cliques::Sets;
+use crate::error::Result;
+use crate::job::Job;
+use crate::projection::Projection;
+use crate::solver::ln;
+use crate::volterra::{Activity, for_each_kernel, magnitude};
+
+/// For each half-life, the weight of a meeting that is about as old as can still matter.
+const FLOORS: [f32; L] = [0.3, 0.1, 0.03, 0.01];
+const KERNEL_FLOOR: f32 = 1e-3;
+const AGE_FLOOR: f32 = 0.003;
+
+/// Each list names the values below in their order; the first of each pair has one per half-life.
+const PAIR_NAMES: ([&str; 4], [&str; 8]) = (
+    ["meetings", "close meetings", "new groups", "affinity"],
+    [
+        "age of last meeting",
+        "age of first meeting",
+        "common neighbours",
+        "neighbour overlap",
+        "similarity",
+        "recent similarity",
+        "closed triangles",
+        "closed share",
+    ],
+);
+const MEMBER_NAMES: ([&str; 3], [&str; 4]) = (
+    ["activity", "close meetings", "new groups"],
+    ["age of last event", "age of first event", "degree", "closed share"],
+);
+const PAIR: usize = 4 * L + 8;
+const MEMBER: usize = 3 * L + 4;
+const WIDTH: usize = L + 3 * (PAIR + MEMBER);
+
+#[derive(Clone, Copy)]
+struct Pair {
+    weight: [f32; L],
+    values: [f32; PAIR],
+}
+
+pub struct Features {
+    activities: Vec<Activity<L>>,
+    members: Vec<[f32; MEMBER]>,
+    pairs: Vec<Pair>,
+}
+
+fn logs(values: [f32; L]) -> [f32; L] {
+    from_fn(|lane| (values[lane] + FLOORS[lane]).ln())
+}
+
+fn join<const N: usize>(parts: &[&[f32]]) -> [f32; N] {
+    let mut values = parts.iter().copied().flatten();
+    from_fn(|_| values.next().copied().unwrap_or_default())
+}
+
+fn ages(history: &History) -> [f32; 2] {
+    [history.last, history.first].map(|age| (age + AGE_FLOOR).ln())
+}
+
+fn pair(history: &History, [u, v]: [&Activity<L>; 2]) -> Pair {
+    let affinity = |lane: usize| {
+        let alone = (u.weight[lane] + 1.0) * (v.weight[lane] + 1.0);
+        ((history.weight[lane] + FLOORS[lane]) / alone.sqrt()).ln()
+    };
+    let [meetings, close, new] = [history.meetings, history.close, history.new].map(logs);
+    Pair {
+        weight: history.weight,
+        values: join(&[&meetings, &close, &new, &from_fn::<_, L, _>(affinity), &ages(history)]),
+    }
+}
+
+fn structure(overlap: Overlap, degrees: f32) -> [f32; 6] {
+    let Overlap { common, closed, similarity: [always, recently] } = overlap;
+    let share = (closed + 0.5) / (common + 1.0);
+    [common + 1.0, (common + 1.0) / (degrees - common), always + 0.01, recently + 0.01, closed + 0.5, share]
+        .map(f32::ln)
+}
+
+impl Features {
+    /// Each column's subject, name, half-life and statistic.
+    pub fn names() -> Vec<(&'static str, &'static str, Option<f64>, &'static str)> {
+        let mut names =
+            HALF_LIVES.map(|half_life| ("set", "Volterra kernels", Some(half_life), "mean")).to_vec();
+        let subjects: [(_, &[_], &[_]); 2] =
+            [("pairs", &PAIR_NAMES.0, &PAIR_NAMES.1), ("members", &MEMBER_NAMES.0, &MEMBER_NAMES.1)];
+        for (subject, decayed, plain) in subjects {
+            for statistic in ["mean", "least", "greatest"] {
+                names.extend(
+                    decayed.iter().flat_map(|&name| HALF_LIVES.map(|h| (subject, name, Some(h), statistic))),
+                );
+                names.extend(plain.iter().map(|&name| (subject, name, None, statistic)));
+            }
+        }
+        names
+    }
+
+    pub fn new(projection: &Projection, job: &Job) -> Result<Self> {
+        let graph = &projection.graph;
+        let groups = History::of_groups(projection, job)?;
+        let total = History::combined(groups.iter()).weight;
+        let of_node = |(): &mut (), u| {
+            Ok(History::combined(projection.memberships[u].iter().map(|&g| &groups[g as usize])))
+        };
+        let nodes = job.map(graph.n_nodes(), || (), of_node)?;
+        let activities: Vec<_> = nodes.iter().map(|node| Activity::new(node.weight, total)).collect();
+        let mut pairs = projection.fold_edges(
+            job,
+            |sums: &mut Sums, group| sums.add(&groups[group]),
+            |u, v, sums| pair(&sums.into(), [u, v].map(|node| &activities[node as usize])),
+        )?;
+        drop(groups);
+
+        let overlaps =
+            overlap::of_edges(projection, |edge| [pairs[edge].weight[0], pairs[edge].weight[2]], job)?;
+        let degree = |u: u32| graph.degrees()[u as usize] as f32;
+        let mut triangles = vec![[0.0; 2]; graph.n_nodes()];
+        for (((u, v), pair), &overlap) in graph.ends().zip(&mut pairs).zip(&overlaps) {
+            job.check()?;
+            pair.values[PAIR - 6..].copy_from_slice(&structure(overlap, degree(u) + degree(v)));
+            for node in [u, v] {
+                triangles[node as usize][0] += f64::from(overlap.closed);
+                triangles[node as usize][1] += f64::from(overlap.common);
+            }
+        }
+        // A pair that never met is as weak as the weakest that did.
+        let mut never = pair(&History::NEVER, [&Activity::new([0.0; L], total); 2]);
+        never.values[PAIR - 6..].copy_from_slice(&structure(Overlap::default(), 100.0));
+        for lane in 3 * L..4 * L {
+            never.values[lane] =
+                pairs.iter().fold(never.values[lane], |least, pair| least.min(pair.values[lane]));
+        }
+        pairs.push(never);
+
+        let member = |((node, [closed, common]), u): ((&History, [f64; 2]), u32)| {
+            let rest = [degree(u).max(0.5), ((closed + 0.5) / (common + 1.0)) as f32].map(f32::ln);
+            join(&[&logs(node.weight), &logs(node.close), &logs(node.new), &ages(node), &rest])
+        };
+        Ok(Self { members: nodes.iter().zip(triangles).zip(0..).map(member).collect(), activities, pairs })
+    }
+
+    #[inline(always)]
+    fn describe(&self, nodes: &[u32], edges: &[u32]) -> [f32; WIDTH] {
+        let mut row = [0.0; WIDTH];
+        let (kernels, rest) = row.split_at_mut(L);
+        let (mut products, mut count) = ([1.0; L], 0.0);
+        for_each_kernel(
+            nodes.len(),
+            #[inline(always)]
+            |[i, j, k], [jk, ij, ik]| {
+                let activity = |member: usize| &self.activities[nodes[member] as usize];
+                let weight = |pair: usize| &self.pairs[edges[pair] as usize].weight;
+                let values =
+                    magnitude([activity(i), activity(j), activity(k)], [weight(jk), weight(ij), weight(ik)]);
+                for lane in 0..L {
+                    products[lane] *= f64::from(values[lane] + KERNEL_FLOOR);
+                }
+                count += 1.0;
+            },
+        );
+        for (kernel, product) in kernels.iter_mut().zip(products) {
+            *kernel = (ln(product) / count) as f32;
+        }
+        let (of_pairs, of_members) = rest.split_at_mut(3 * PAIR);
+        summarise(edges, |edge| &self.pairs[edge as usize].values, of_pairs.as_chunks_mut().0);
+        summarise(nodes, |u| &self.members[u as usize], of_members.as_chunks_mut().0);
+        row
+    }
+}
+
+#[inline(always)]
+fn summarise<'a, const N: usize>(
+    items: &[u32],
+    values: impl Fn(u32) -> &'a [f32; N],
+    statistics: &mut [[f32; N]],
+) {
+    let first = *values(items[0]);
+    let (mut mean, mut least, mut greatest) = (first, first, first);
+    for &item in &items[1..] {
+        for (lane, &value) in values(item).iter().enumerate() {
+            mean[lane] += value;
+            least[lane] = if value < least[lane] { value } else { least[lane] };
+            greatest[lane] = if value > greatest[lane] { value } else { greatest[lane] };
+        }
+    }
+    let share = (items.len() as f32).recip();
+    for mean in &mut mean {
+        *mean *= share;
+    }
+    statistics.copy_from_slice(&[mean, least, greatest]);
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn combine(features: &Features, sets: &Sets, weights: &[f32; WIDTH], scores: &mut [f64]) {
+    #[inline(always)]
+    fn dot(row: &[f32; WIDTH], weights: &[f32; WIDTH]) -> f64 {
+        let mut sums = [0.0; 8];
+        for (row, weights) in row[L..].as_chunks::<8>().0.iter().zip(weights[L..].as_chunks::<8>().0) {
+            for lane in 0..8 {
+                sums[lane] += row[lane] * weights[lane];
+            }
+        }
+        (0..L).map(|lane| f64::from(row[lane] * weights[lane] + sums[lane] + sums[L + lane])).sum()
+    }
+    if sets.size() == 3 {
+        for ((nodes, edges), score) in sets.triangles().zip(scores) {
+            *score = dot(&features.describe(nodes, edges), weights);
+        }
+    } else {
+        for ((nodes, edges), score) in sets.iter().zip(scores) {
+            *score = dot(&features.describe(nodes, edges), weights);
+        }
+    }
+}
+
+impl Scorer for Features {
+    fn width(&self) -> usize {
+        WIDTH
+    }
+
+    fn write(&self, sets: &Sets, columns: &mut [f64]) {
+        for (row, (nodes, edges)) in sets.iter().enumerate() {
+            for (column, value) in columns.chunks_exact_mut(sets.len()).zip(self.describe(nodes, edges)) {
+                column[row] = f64::from(value);
+            }
+        }
+    }
+
+    fn write_weighted(&self, sets: &Sets, weights: &[f64], scores: &mut [f64]) {
+        combine(self, sets, &from_fn(|column| weights[column] as f32), scores);
+    }
+}
