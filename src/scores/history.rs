@@ -6,7 +6,7 @@ use crate::projection::Projection;
 
 pub const L: usize = 4;
 /// As shares of all events, so that they need no unit of time.
-pub const HALF_LIVES: [f64; L] = [f64::INFINITY, 0.25, 0.06, 0.015];
+pub const HALF_LIVES: [f64; L] = [f64::INFINITY, 0.2, 0.04, 0.008];
 
 /// The arrays hold one value for each half-life.
 #[derive(Clone, Copy, Debug)]

@@ -15,8 +15,8 @@ from .learning import Vector, Window
 #: Before any evidence, one closure among this many candidates is assumed.
 PRIOR_CANDIDATES = 20
 #: Normal priors on the log of the slope and on the log-odds of the ceiling.
-PRIOR_MEANS = np.array([-0.2, 0.0])
-PRIOR_DEVIATIONS = np.array([0.1, 0.7])
+PRIOR_MEANS = np.array([-0.4, 0.0])
+PRIOR_DEVIATIONS = np.array([0.15, 0.7])
 
 
 class Calibration(NamedTuple):

@@ -18,7 +18,7 @@ FEATURES = pd.DataFrame(_core.feature_names(), columns=["subject", "feature", "h
 IS_VOLTERRA = (FEATURES.feature == "Volterra kernels").to_numpy()
 
 #: The precision of the normal prior on each standardised weight.
-SHRINKAGE = 200.0
+SHRINKAGE = np.where(FEATURES.statistic == "mean", 150.0, 400.0)
 #: The other candidates weigh at most this many times the closures. Rarer closures than that would
 #: leave the fit to the few top candidates that happen to be in the sample.
 MAX_ODDS = 30.0
@@ -74,22 +74,47 @@ def standardise(features: NDArray[np.float64], weights: Vector) -> tuple[Vector,
     return means, np.where(deviations > 1e-4, deviations, np.inf)
 
 
+def _on_means(*entries: tuple[str, str, float, float, float]) -> Vector:
+    """Give weights to features by subject, name and range of half-lives."""
+    weights, half_life = np.zeros(len(FEATURES)), FEATURES.half_life.fillna(np.inf)
+    for subject, feature, shortest, longest, weight in entries:
+        named = (FEATURES.subject == subject) & (FEATURES.feature == feature) & (FEATURES.statistic == "mean")
+        weights[named & half_life.between(shortest, longest)] += weight
+    return weights
+
+
+_ANY, _RECENT, _LATEST, _EVER = (0, np.inf), (0, 0.1), (0, 0.01), (np.inf, np.inf)
+_SUPPORT = _on_means(
+    ("pairs", "meetings", *_EVER, 0.1),
+    ("pairs", "new groups", *_EVER, 0.3),
+    ("pairs", "new groups", *_RECENT, 0.07),
+    ("pairs", "common neighbours", *_ANY, 0.1),
+    ("pairs", "closed triangles", *_ANY, 0.3),
+    ("pairs", "closed share", *_ANY, 0.1),
+    ("pairs", "age of last meeting", *_ANY, -0.07),
+    ("members", "new groups", *_RECENT, 0.07),
+    ("members", "age of last event", *_ANY, -0.07),
+)
+#: Added after learning. The future often differs from the recent past, as an afternoon's lessons
+#: do from lunch, and long-run ties and structure are what holds then.
+HEDGE = _on_means(
+    ("pairs", "meetings", *_EVER, 0.2),
+    ("pairs", "closed triangles", *_ANY, 0.15),
+    ("pairs", "recent similarity", *_ANY, 0.15),
+)
+
+
 def prior_weights(volterra: bool) -> Vector:
-    """Mostly the Volterra score; also pairs that are well embedded, and have lately been in new groups."""
-    mean = FEATURES.statistic == "mean"
-    lead = FEATURES.feature == ("Volterra kernels" if volterra else "meetings")
-    novel = (FEATURES.feature == "new groups") & (FEATURES.half_life < 0.1)
-    stale = FEATURES.feature.str.startswith("age of last")
-    embedded = FEATURES.feature.isin(["meetings", "new groups", "closed triangles", "common neighbours"])
-    embedded &= (FEATURES.subject == "pairs") & ~(FEATURES.half_life < np.inf)
-    return np.asarray(mean * (0.25 * lead + 0.1 * embedded + 0.07 * novel - 0.07 * stale), np.float64)
+    """The Volterra score leads; pairs that are well embedded, or lately in new groups, add to it."""
+    lead = ("set", "Volterra kernels") if volterra else ("pairs", "meetings")
+    return _SUPPORT + _on_means((*lead, *_ANY, 0.25), (*lead, *_LATEST, 0.15))
 
 
 def learn(windows: list[Window], overlap: int, prior: Vector, used: NDArray[np.bool_]) -> Vector:
-    """Return the most probable weights. Each window has its own intercept."""
+    """Return the most probable weights, hedged. Each window has its own intercept."""
     useful = [w for w in windows if w.is_useful]
     if not useful:
-        return prior
+        return prior + HEDGE
     closed = np.concatenate([window.closed for window in useful])
     weights = np.concatenate([window.weights(MAX_ODDS) / overlap for window in useful])
     intercepts = np.eye(len(useful), dtype=np.float32).repeat(
@@ -99,7 +124,7 @@ def learn(windows: list[Window], overlap: int, prior: Vector, used: NDArray[np.b
         [np.concatenate([window.features[:, used] for window in useful]), intercepts], dtype=np.float64
     )
     centre = np.concatenate([prior[used], np.full(len(useful), -4.0)])
-    precision = np.concatenate([np.full(used.sum(), SHRINKAGE), np.full(len(useful), 1e-3)])
+    precision = np.concatenate([SHRINKAGE[used], np.full(len(useful), 1e-3)])
 
     def objective(theta: Vector) -> tuple[float, Vector]:
         logits, pull = design @ theta, precision * (theta - centre)
@@ -114,6 +139,6 @@ def learn(windows: list[Window], overlap: int, prior: Vector, used: NDArray[np.b
     result = minimize(objective, centre, jac=True, hess=hessian, method="trust-exact", options={"gtol": 1e-3})
     learned = np.zeros(len(prior))
     learned[used] = result.x[: used.sum()]
-    return learned
+    return learned + HEDGE
 
 
