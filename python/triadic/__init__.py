@@ -53,7 +53,7 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     if name == "__version__":
         return import_module("importlib.metadata").version(__name__)
-    if name in {*_HOMES, "datasets", "plot", "report", "simulate"}:
+    if name in {*_HOMES, "datasets", "plot", "io", "report", "simulate"}:
         return import_module(f".{name}", __name__)
     for home, names in _HOMES.items():
         if name in names:

@@ -1,4 +1,4 @@
-//! Copies between NumPy and Rust. Python may change an array at any time, so none is borrowed.
+//! Copies arrays to and from Python. Python may change one at any time, so none is borrowed.
 
 use ndarray::{Array2, Dimension};
 use numpy::{Element, IntoPyArray, PyArray1, PyArray2, PyReadonlyArray, PyReadonlyArray1};

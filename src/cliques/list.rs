@@ -13,12 +13,19 @@ pub const MAX_LISTED: u64 = 400_000_000;
 /// Rows of ascending ids, in an order that depends on the data alone.
 pub fn list(search: &Search, job: &Job) -> Result<Vec<u32>> {
     let graph = &search.projection.graph;
-    let listed = AtomicU64::new(0);
+    // Most searches are too small to reach the limit, and need not be counted first.
+    let most: f64 = (0..graph.n_nodes() as u32).map(|u| search.most_sets(u)).sum();
+    if most > MAX_LISTED as f64 {
+        let counted = AtomicU64::new(0);
+        search.fold(job, || (), |(), sets| {
+            ensure!(
+                counted.fetch_add(sets.len() as u64, Relaxed) <= MAX_LISTED,
+                "there are more than {MAX_LISTED} sets to list; count_triangles and top(k) stream them instead"
+            );
+            Ok(())
+        })?;
+    }
     let mut parts = search.fold_ordered(job, Vec::new, |ids, sets| {
-        ensure!(
-            listed.fetch_add(sets.len() as u64, Relaxed) <= MAX_LISTED,
-            "there are more than {MAX_LISTED} sets to list; count_triangles and top(k) stream them instead"
-        );
         sets.write_ids(graph, ids);
         Ok(())
     })?;
@@ -29,7 +36,7 @@ pub fn list(search: &Search, job: &Job) -> Result<Vec<u32>> {
         copies,
         || (),
         |(), _, (target, part)| {
-            target.into_iter().for_each(|target| target.copy_from_slice(&part));
+            target.unwrap_or_default().copy_from_slice(&part);
             Ok(())
         },
     )?;

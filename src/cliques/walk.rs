@@ -4,13 +4,15 @@ use super::meetings::{Branches, Closers, Tail};
 use super::probe::{Hit, Probe};
 use super::sets::Sets;
 use crate::error::Result;
+use crate::graph::Graph;
+use crate::hash::mix;
 use crate::job::Job;
 use crate::lists::Lists;
 use crate::projection::{Projection, check_subsets, choose};
 use crate::{NONE, ensure};
 
-/// The most pairs of neighbours that a search for wedges may examine.
-const MAX_WEDGES: f64 = 1e11;
+/// The most wedges or 4-cliques that a search may examine: about an hour of ranking.
+const MAX_CANDIDATES: f64 = 1e11;
 
 /// Sets per batch: enough to hide a call, few enough that their features stay in cache.
 const BATCH: usize = 512;
@@ -85,14 +87,19 @@ impl<'a> Search<'a> {
         ensure!(query.containing.is_none_or(|id| (id as usize) < graph.n_nodes()), "unknown node");
         if query.size > 3 {
             check_subsets(&projection.groups, query.size)?;
+            let count = estimate_four_cliques(graph);
+            ensure!(
+                count <= MAX_CANDIDATES,
+                "there are about {count:.1e} 4-cliques, past the limit of {MAX_CANDIDATES:.0e}"
+            );
         }
         let wedges = query.kind == Kind::OpenAndWedges;
         if wedges {
             ensure!(query.size == 3, "wedges are triples, so they need size=3");
             let count: f64 = graph.degrees().iter().map(|&degree| choose(degree as usize, 2)).sum();
             ensure!(
-                count <= MAX_WEDGES,
-                "there are up to {count:.1e} wedges, past the limit of {MAX_WEDGES:.0e}"
+                count <= MAX_CANDIDATES,
+                "there are up to {count:.1e} wedges, past the limit of {MAX_CANDIDATES:.0e}"
             );
         }
         Ok(Self {
@@ -142,6 +149,12 @@ impl<'a> Search<'a> {
         )
     }
 
+    /// A bound on the sets that have `u` as their pivot or centre.
+    pub fn most_sets(&self, u: u32) -> f64 {
+        let wedges = self.incident.as_ref().map_or(0.0, |incident| choose(incident[u as usize].len(), 2));
+        wedges + choose(self.projection.graph.later(u).len(), self.query.size - 1)
+    }
+
     pub fn count(&self, job: &Job) -> Result<usize> {
         let add = |count: &mut usize, sets: &Sets| {
             *count += sets.len();
@@ -153,6 +166,26 @@ impl<'a> Search<'a> {
     fn n_pivots(&self) -> usize {
         self.query.shard.len(self.projection.graph.n_nodes())
     }
+}
+
+/// Tests a few triples of each node's later neighbours; zero if even all triples would be few.
+fn estimate_four_cliques(graph: &Graph) -> f64 {
+    const DRAWS: u64 = 32;
+    let triples = |u: u32| choose(graph.later(u).len(), 3);
+    let nodes = (0..graph.n_nodes() as u32).filter(|&u| triples(u) > 0.0);
+    if nodes.clone().map(triples).sum::<f64>() <= MAX_CANDIDATES {
+        return 0.0;
+    }
+    let of_node = |u: u32| {
+        let later = graph.later(u);
+        let is_clique = |draw: &u64| {
+            let [a, b, c] =
+                [0, 1, 2].map(|i| later[mix((u64::from(u) * DRAWS + draw) * 3 + i) as usize % later.len()]);
+            [(a, b), (a, c), (b, c)].into_iter().all(|(v, w)| graph.edge(v, w) != graph.no_edge())
+        };
+        triples(u) * (0..DRAWS).filter(is_clique).count() as f64 / DRAWS as f64
+    };
+    nodes.map(of_node).sum()
 }
 
 type Visit<'v> = dyn FnMut(&Sets) -> Result<()> + 'v;

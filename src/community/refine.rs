@@ -16,7 +16,7 @@ pub struct Fit {
     pub labels: Vec<u32>,
     pub edges: f64,
     pub triangles: f64,
-    /// The gain on edges of a model that only tells ties inside groups from those between.
+    /// The gain on edges of a model that has one density for all ties between groups.
     pub planted: f64,
     /// The cost of naming every node's group.
     pub entropy: f64,
@@ -76,12 +76,18 @@ impl Counts {
         axes * entropy(&margins, total) - entropy(table, total)
     }
 
-    /// The share of the weight that lies inside groups, and the share that chance would put there.
-    fn inside(&self) -> (f64, f64) {
+    /// The gain on edges of a model with one density inside each group, and one between all groups.
+    fn planted(&self) -> f64 {
         let margins = self.margins(&self.edges);
         let total: f64 = margins.iter().sum();
-        let inside: f64 = self.edges.iter().step_by(self.k + 1).sum();
-        (inside / total, margins.iter().map(|margin| (margin / total).powi(2)).sum())
+        let gain = |weight: f64, share: f64| if weight > 1e-6 { weight * (weight / total / share).ln() } else { 0.0 };
+        let (mut sum, mut between, mut share_between) = (0.0, total, 1.0);
+        for (&inside, margin) in self.edges.iter().step_by(self.k + 1).zip(margins) {
+            let share = (margin / total).powi(2);
+            sum += gain(inside, share);
+            (between, share_between) = (between - inside, share_between - share);
+        }
+        (sum + gain(between, share_between.max(1e-12))) / 2.0
     }
 
     /// log P(partners' groups | own group), the own group last. The counts are smoothed towards
@@ -175,12 +181,11 @@ pub fn refine(
     if triangles.scored != triangles.moving {
         counts = Counts::new(ties, &labels, k, triangles.scored, job)?;
     }
-    let (inside, by_chance) = counts.inside();
-    let divergence = |p: f64, q: f64| if p > 1e-12 { p * (p / q).ln() } else { 0.0 };
+    
     Ok(Fit {
         edges: counts.information(&counts.edges, 2.0) / 2.0,
         triangles: counts.information(&counts.triangles, 3.0) / 6.0,
-        planted: total / 2.0 * (divergence(inside, by_chance) + divergence(1.0 - inside, 1.0 - by_chance)),
+        planted: counts.planted(),
         entropy: entropy(&counts.sizes.iter().map(|&size| size as f64).collect::<Vec<_>>(), n as f64),
         labels,
     })

@@ -66,21 +66,22 @@ impl History {
 /// Adds histories up in double precision, since a hub may be in millions of groups.
 #[derive(Clone, Copy, Debug)]
 pub struct Sums {
-    sums: [[f64; L]; 4],
+    totals: [[f64; L]; 4],
     last: f32,
     first: f32,
 }
 
 impl Default for Sums {
     fn default() -> Self {
-        Self { sums: [[0.0; L]; 4], last: History::NEVER.last, first: History::NEVER.first }
+        Self { totals: [[0.0; L]; 4], last: History::NEVER.last, first: History::NEVER.first }
     }
 }
 
 impl Sums {
     #[inline]
     pub fn add(&mut self, group: &History) {
-        for (sums, values) in self.sums.iter_mut().zip([group.meetings, group.weight, group.close, group.new])
+        for (sums, values) in
+            self.totals.iter_mut().zip([group.meetings, group.weight, group.close, group.new])
         {
             for (sum, value) in sums.iter_mut().zip(values) {
                 *sum += f64::from(value);
@@ -91,8 +92,8 @@ impl Sums {
 }
 
 impl From<Sums> for History {
-    fn from(Sums { sums, last, first }: Sums) -> Self {
-        let [meetings, weight, close, new] = sums.map(|sums| sums.map(|sum| sum as f32));
+    fn from(Sums { totals, last, first }: Sums) -> Self {
+        let [meetings, weight, close, new] = totals.map(|sums| sums.map(|sum| sum as f32));
         Self { meetings, weight, close, new, last, first }
     }
 }

@@ -147,7 +147,7 @@ impl<'a> Designer<'a> {
             ancestor = prefix.parent;
         }
         let n_extendable = self.columns.len() as u32 - start;
-        self.columns.extend(self.highest.drain(..));
+        self.columns.append(&mut self.highest);
         self.prefix_children[parent as usize] = Child { neighbor, index: self.prefixes.len() as u32 };
         self.prefix_children.push(NO_CHILD);
         let depth = self.prefixes[parent as usize].depth + 1;

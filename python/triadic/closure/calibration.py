@@ -33,8 +33,13 @@ def calibrate(windows: list[Window], overlap: int, weights: Vector, scores: Vect
     recency = 0.5 ** (np.arange(len(windows)) / overlap) / overlap
     closures = recency @ [window.n_closures for window in windows]
     rate = (closures + 1) / (recency @ [window.n_candidates for window in windows] + PRIOR_CANDIDATES)
-    ceiling, logits = max(ceiling, min(2 * rate, (1 + rate) / 2)), slope * scores if len(scores) else np.zeros(1)
-    intercept = brentq(lambda shift: ceiling * expit(logits + shift).mean() - rate, -50 - logits.max(), 50 - logits.min())
+    ceiling, logits = (
+        max(ceiling, min(2 * rate, (1 + rate) / 2)),
+        slope * scores if len(scores) else np.zeros(1),
+    )
+    intercept = brentq(
+        lambda shift: ceiling * expit(logits + shift).mean() - rate, -50 - logits.max(), 50 - logits.min()
+    )
     return Calibration(slope, float(intercept), float(ceiling))
 
 
@@ -44,17 +49,28 @@ def _shape(windows: list[Window], overlap: int, weights: Vector) -> tuple[float,
         scores = np.concatenate([window.features @ weights for window in windows])
         closed = np.concatenate([window.closed for window in windows])
         counts = np.concatenate([window.weights(np.inf) for window in windows]) / overlap
-        offsets = np.concatenate([np.full(len(window.closed), -np.log(window.odds_against)) for window in windows])
+        offsets = np.concatenate(
+            [np.full(len(window.closed), -np.log(window.odds_against)) for window in windows]
+        )
 
         def objective(theta: Vector) -> tuple[float, Vector]:
             slope, ceiling = np.exp(theta[0]), expit(theta[1])
             rising = np.maximum(expit(slope * scores + offsets + theta[2]), 1e-300)
             chances = ceiling * rising
-            errors, pull = counts * (chances - closed) / (1 - chances), (theta[:2] - PRIOR_MEANS) / PRIOR_DEVIATIONS
-            gradient = [slope * (errors * scores) @ (1 - rising), errors.sum() * (1 - ceiling), errors @ (1 - rising)]
+            errors, pull = (
+                counts * (chances - closed) / (1 - chances),
+                (theta[:2] - PRIOR_MEANS) / PRIOR_DEVIATIONS,
+            )
+            gradient = [
+                slope * (errors * scores) @ (1 - rising),
+                errors.sum() * (1 - ceiling),
+                errors @ (1 - rising),
+            ]
             loss = pull @ pull / 2 - counts @ np.log(np.where(closed, chances, 1 - chances))
             return loss, gradient + np.append(pull / PRIOR_DEVIATIONS, 0)
 
         bounds = [(-3, 3), (-10, 10), (-30, 30)]
-        theta = minimize(objective, [*PRIOR_MEANS, 0], jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-13).x
+        theta = minimize(
+            objective, [*PRIOR_MEANS, 0], jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-13
+        ).x
     return float(np.exp(theta[0])), float(expit(theta[1]))

@@ -45,7 +45,11 @@ class Window:
         means, deviations = standardise(features, examples.weights)
         scaled, others = (features - means) / deviations, np.flatnonzero(~examples.closed)
         appeal = np.exp(np.clip(0.7 * scaled[others] @ prior, -1, 5))
-        chances = np.minimum(N_OTHERS * appeal / appeal.sum(), 1) if len(others) > N_OTHERS else np.ones(len(others))
+        chances = (
+            np.minimum(N_OTHERS * appeal / appeal.sum(), 1)
+            if len(others) > N_OTHERS
+            else np.ones(len(others))
+        )
         kept = np.diff(np.floor(np.cumsum(chances) + 0.5), prepend=0) > 0
         rows = np.concatenate([np.flatnonzero(examples.closed), others[kept]])
         # Closures of one event are not independent, so those of a large one count less.
@@ -63,7 +67,9 @@ class Window:
 
     def weights(self, max_odds: float) -> Vector:
         """All closures together weigh as much as the number of their events."""
-        return self.shares * self.n_closing_events * np.where(self.closed, 1, min(max_odds, self.odds_against))
+        return (
+            self.shares * self.n_closing_events * np.where(self.closed, 1, min(max_odds, self.odds_against))
+        )
 
 
 def standardise(features: NDArray[np.float64], weights: Vector) -> tuple[Vector, Vector]:
@@ -140,5 +146,3 @@ def learn(windows: list[Window], overlap: int, prior: Vector, used: NDArray[np.b
     learned = np.zeros(len(prior))
     learned[used] = result.x[: used.sum()]
     return learned + HEDGE
-
-

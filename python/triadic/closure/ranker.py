@@ -107,9 +107,7 @@ class ClosureRanker(Predictor):
         rows, n_candidates = sample_candidates(events._project(), query, LIMITS[1], self.n_jobs)
         sample = features.score(rows, self.n_jobs)
         with blas_threads(1):
-            weights = learning.learn(
-                windows, overlap, prior, ~IS_VOLTERRA | bool(self.volterra)
-            )
+            weights = learning.learn(windows, overlap, prior, ~IS_VOLTERRA | bool(self.volterra))
             means, deviations = learning.standardise(sample, np.ones(len(sample)))
             # A handful of candidates says little about the spread of a feature, whose unit is a factor of e.
             slopes = weights / (deviations if len(sample) >= 30 else 1)
@@ -125,7 +123,7 @@ class ClosureRanker(Predictor):
             _slopes=slopes,
             _means=means,
             _intercept=intercept,
- ceiling_=ceiling,
+            ceiling_=ceiling,
         )
         return self
 
@@ -146,7 +144,7 @@ class ClosureRanker(Predictor):
             probability=float(self._link(self._score_rows(row))[0]),
             horizon=self.horizon_,
             baseline=self._intercept,
-ceiling=self.ceiling_,
+            ceiling=self.ceiling_,
             features=FEATURES.assign(value=values, contribution=self._slopes * (values - self._means)),
             meetings=pair_histories(events, row[0]),
         )
@@ -166,7 +164,12 @@ def _roll_back(events: Events, horizon: float, n_jobs: int | None) -> tuple[list
 
 
 def _draw_windows(
-    events: Events, shard: Shard, n_jobs: int | None, spans: list[tuple[int, int]], query: Query, prior: Vector
+    events: Events,
+    shard: Shard,
+    n_jobs: int | None,
+    spans: list[tuple[int, int]],
+    query: Query,
+    prior: Vector,
 ) -> list[Window]:
     windows = []
     for start, end in spans[shard[0] :: shard[1]]:

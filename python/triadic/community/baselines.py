@@ -22,7 +22,12 @@ def spectral_clustering(
     eigen = normalized_eigenvectors(network, values, k, regularization, "largest", LIMITS, rng)
     embedding = unit_rows(eigen.vectors)
     embedding[np.bincount(network.ends[values > 0].ravel(), minlength=network.n_nodes) == 0] = 0
-    return Clustering(k_means(embedding, k, N_INIT, rng), embedding, eigen.converged)
+    tied = np.bincount(network.ends.ravel(), minlength=network.n_nodes) > 0
+    tied |= tied.sum() < k
+    found = k_means(embedding[tied], k, N_INIT, rng)
+    labels = np.full(network.n_nodes, np.bincount(found).argmax(), np.uint32)
+    labels[tied] = found
+    return Clustering(labels, embedding, eigen.converged)
 
 
 def higher_order_clustering(
@@ -36,7 +41,8 @@ def higher_order_clustering(
 class RegularizedSpectral(Clusterer):
     """NSC-reg: k-means on the unit rows of the top eigenvectors of D^-½ A D^-½.
 
-    `regularization` times the mean degree is added to D. Weights are used as they are. The other
+    `regularization` times the mean degree is added to D. Weights are used as they are, and nodes
+    without edges join the largest group. The other
     arguments and the fitted attributes are those of `SynSD`.
 
     >>> RegularizedSpectral(2).fit_predict([(0, 1), (1, 2), (0, 2), (2, 3), (3, 4), (4, 5), (3, 5)])

@@ -27,7 +27,7 @@ class Network:
         if not self.graph.weighted:
             return np.ones(len(self.ends))
         weights = self.graph.to_undirected()._adjacency[self.ends[:, 0], self.ends[:, 1]]
-        return np.asarray(weights / weights.max())
+        return np.asarray(np.maximum(weights / weights.max(), 1e-12))
 
     @cached_property
     def triangles(self) -> NDArray[np.float64]:

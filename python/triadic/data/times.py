@@ -100,7 +100,7 @@ def _is_day_first(texts: Times) -> bool:
 def sort_keys(times: Times) -> NDArray[np.int64]:
     """Return integers that are ordered and tied as the times are."""
     if isinstance(times, pd.DatetimeIndex):
-        return times.values.view(np.int64)
+        return (times.tz_convert(None) if times.tz else times).to_numpy().view(np.int64)
     if times.dtype.kind == "i":
         return times.to_numpy()
     # Adding zero turns -0.0 into 0.0; flipping the bits of negatives orders them as integers.
@@ -129,7 +129,7 @@ def as_duration(name: str, value: Any, times: Times) -> Any:
         raise problem
     try:
         duration: Any = pd.Timedelta(value) if dates else pd.to_numeric(value)
-        valid = duration > pd.Timedelta(0) if dates else 0 < duration < np.inf
+        valid = duration > pd.Timedelta(0) if dates else 0 < duration < 2**63
     except (TypeError, ValueError):
         raise problem from None
     if not valid:

@@ -66,7 +66,7 @@ def _comment_pattern(lines: list[str]) -> str:
     hashtags = hashtags or any(re.match(r"#\w", line) for line in lines[data[0] :])
     # "#,name" and "#source,target" are headers.
     named = any(map(is_known, re.split(r"[,;\t ]", lines[0]))) and not re.match("[#%] ", lines[0])
-    return r"^([#%]+( |$)|%)" if hashtags or named else r"^[#%]"
+    return r"^([#%]+( |$)|%|```)" if hashtags or named else r"^([#%]|```)"
 
 
 def parse_text(text: str, reading: Reading) -> Table | Cells:

@@ -104,6 +104,8 @@ def _from_xgi_data(data: _XgiData, reading: Reading) -> Events:
     reading.notes.append("xgi-data JSON")
     # JSON turns every key into text, so members are compared as text too.
     members = {edge: list(map(str, nodes)) for edge, nodes in data.edge_dict.items()}
+    if all(edge.isdecimal() for edge in members):
+        members = dict(sorted(members.items(), key=lambda edge: int(edge[0])))
     return from_members(members, data.edge_data, data.node_data, reading)
 
 

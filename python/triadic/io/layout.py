@@ -84,9 +84,9 @@ def _named_row(rows: list[Row], options: Options) -> int | None:
         too_short = sum(len(other) > len(row) for other in below) > len(below) / 4
         known = {cell for cell in row if is_known(cell)}
         recurs = any(known & set(other) and other != row for other in below) and count < max(2, len(row))
-        after_data = sum(len(other) >= max(len(row), 2) for other in rows[:position]) > (
-            0 if count < 2 else 3
-        )
+        # Above a header, only lines such as "Exported,2024" may be as long as it is.
+        long_rows = [len(other) for other in rows[:position] if len(other) >= max(len(row), 2)]
+        after_data = bool(long_rows) and (count < min(len(row), 3) or len(long_rows) > 5)
         numeric = any(_NUMBER.fullmatch(cell) for cell in row) and count < 2
         if count > most and not (too_short or recurs or after_data or numeric):
             best, most = position, count

@@ -12,8 +12,9 @@ from scipy import sparse
 from ..data import Events, Graph
 from ..data.graph import check_node_count
 from ..data.labels import Nodes
+from .ids import to_nodes
 from .options import Reading
-from .table import TEXT, Table, to_nodes, to_numbers
+from .table import TEXT, Table, to_numbers
 
 
 def from_matrix(matrix: Any, reading: Reading, nodes: Any = None) -> Events | Graph:
@@ -64,9 +65,9 @@ def from_square(table: Table, reading: Reading) -> Graph | None:
         and len(columns) == n + 1
         and table.names[1:] == list(map(str, columns[0].to_pylist()))
     ):
-        columns, nodes = columns[1:], to_nodes(columns[0], table.typed)
+        columns, nodes = columns[1:], to_nodes(columns[0], table.typed, reading)
     elif table.has_header and len(columns) == n and (declared or n > 4):
-        nodes = to_nodes(pa.array(table.names, TEXT), table.typed)
+        nodes = to_nodes(pa.array(table.names, TEXT), table.typed, reading)
     elif table.has_header and not declared:
         return None
     numbers = [to_numbers(column) for column in columns] if len(columns) == n else [None]

@@ -21,6 +21,7 @@ class Options:
     sep: str | None = None
     member_sep: str | None = None
     encoding: str = "utf-8"
+    ignore_case: bool | None = None
     dayfirst: bool | None = None
     sheet: str | None = None
     directed: bool | None = None

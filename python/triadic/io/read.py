@@ -58,7 +58,7 @@ def read_events(path: PathLike, **options: Any) -> Events:
         Leave out events with more members.
     window
         Merge the events of each window of time.
-    header, sep, member_sep, encoding, dayfirst, sheet
+    header, sep, member_sep, encoding, dayfirst, ignore_case, sheet
         See docs/inputs.md.
     """
     return to_events(read_file(path, Options(**options), "events"))
@@ -115,7 +115,7 @@ def _parse(path: Path, reading: Reading) -> Events | Graph:
     format = reading.options.format
     if format is None or format in SHAPES:
         format = _BY_EXTENSION.get(suffix) or _recognise(text)
-    match format:
+    match "json" if format == "jsonl" and re.match(r"\s*\[\s*\{", text) else format:
         case "hif" | "json":
             parsed = parse_json(text, reading)
             return parsed if isinstance(parsed, Events) else _from_items(parsed, reading)

@@ -1,4 +1,4 @@
-"""Named columns from any tabular source, and their cells as labels and numbers."""
+"""Named columns from any tabular source, and their cells as numbers."""
 
 from dataclasses import dataclass
 from typing import Any, Self
@@ -9,7 +9,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ..data.labels import Nodes, as_labels, sort_codes
 from .vocabulary import squeeze
 
 Column = Any  # A pyarrow array; the library ships no types.
@@ -127,6 +126,8 @@ def to_numbers(column: Column) -> NDArray[Any] | None:
             return np.asarray(column.cast(kind).to_numpy(zero_copy_only=False))
         except pa.ArrowInvalid:
             continue
+    if matches(column, r"^[-+]?\d{1,3}([ \x{a0}\x{202f}']\d{3})+([.,]\d+)?$").any():
+        return to_numbers(pc.replace_substring_regex(column, r"(\d)[ \x{a0}\x{202f}']", r"\1"))
     if not matches(column.drop_null()[:100], r"^[-+]?[\d,.]+$").all() or not matches(column, ",").any():
         return None
     filled = column.drop_null()
@@ -140,33 +141,3 @@ def to_numbers(column: Column) -> NDArray[Any] | None:
     if decimal:
         return to_numbers(pc.replace_substring(pc.replace_substring(column, ".", ""), ",", "."))
     return to_numbers(pc.replace_substring(column, ",", "")) if grouped else None
-
-
-def to_codes(column: Column) -> tuple[NDArray[np.int32], Column]:
-    """Number the distinct values in the order in which they first occur."""
-    if is_list(column) or pa.types.is_nested(column.type):
-        raise ValueError(f"ids must be text or numbers, not {column.type}")
-    encoded = column.dictionary_encode(null_encoding="encode")
-    return encoded.indices.to_numpy(), encoded.dictionary
-
-
-def concat(columns: list[Column]) -> Column:
-    """Join columns of ids. Floats that are whole are integers that a blank cell has widened."""
-    for position, column in enumerate(columns):
-        if pa.types.is_floating(column.type) and mask(pc.equal(pc.floor(column), column)).all():
-            columns[position] = column.cast(pa.int64())
-    columns = [plain(column) for column in columns if len(column)] or [pa.array([], TEXT)]
-    if len({column.type for column in columns}) > 1:
-        integers = all(pa.types.is_integer(column.type) for column in columns)
-        columns = [column.cast(pa.int64() if integers else TEXT) for column in columns]
-    return pa.concat_arrays(columns) if len(columns) > 1 else columns[0]
-
-
-def to_nodes(ids: Column, typed: bool) -> tuple[NDArray[np.uint32], Nodes]:
-    """Return each id's index into the sorted labels."""
-    codes, labels = to_codes(ids)
-    if not typed and is_text(labels) and matches(labels, r"^(0|-?[1-9]\d{0,17})(\.0+)?$").all():
-        merged, labels = to_codes(pc.replace_substring_regex(labels, r"\.0+$", "").cast(pa.int64()))
-        codes = merged[codes]
-    sorted_codes, sorted_labels = sort_codes(codes, as_labels(labels.to_numpy(zero_copy_only=False)))
-    return sorted_codes, Nodes(sorted_labels)

@@ -14,11 +14,12 @@ from ..data import Events, Graph
 from ..data.labels import Codes, Nodes
 from ..data.times import Times, as_times, window_starts
 from .delimited import Cells
+from .ids import to_codes, to_nodes
 from .matrices import from_square
 from .members import find_members
 from .options import Reading
 from .roles import Roles, find_roles
-from .table import TEXT, Column, Table, is_blank, is_text, mask, to_codes, to_nodes, to_numbers
+from .table import TEXT, Column, Table, is_blank, is_text, mask, to_numbers
 
 SHAPES = ("long", "wide", "groups", "contacts", "edges", "matrix")
 
@@ -37,7 +38,7 @@ def from_cells(cells: Cells, reading: Reading) -> Events | Graph:
         rows = np.repeat(np.arange(len(cells.sizes)), cells.sizes)[filled]
         reading.notes.append("one group a line")
         sizes = np.bincount(rows, minlength=len(cells.sizes))
-        return Events._from_codes(*to_nodes(cells.values.filter(filled), typed=False), sizes, None)
+        return Events._from_codes(*to_nodes(cells.values.filter(filled), False, reading), sizes, None)
     table = cells.to_table()
     if options.header is None and not by_column:
         _check_first_row(table)
@@ -69,7 +70,7 @@ def from_table(table: Table, reading: Reading) -> Events | Graph:
         return graph
     roles = find_roles(table, reading)
     rows, ids = find_members(table, roles, reading)
-    codes, nodes = to_nodes(ids, table.typed)
+    codes, nodes = to_nodes(ids, table.typed, reading)
     sizes = np.bincount(rows, minlength=len(table))
     if not sizes.any():
         raise ValueError(f"no row has a member in {', '.join(map(repr, roles.members))}")
@@ -136,9 +137,9 @@ def _grouped(
     if unnamed.any():
         row = ", ".join(str(column[int(unnamed.argmax())]) for column in runs.columns)
         raise ValueError(f"the row {row[:80]!r} has no {roles.event[0]!r}, so its event is not known")
-    event = to_codes(runs[roles.event[0]])[0].astype(np.int64)
+    event = to_codes(runs[roles.event[0]], table.typed, reading)[0].astype(np.int64)
     for name in roles.event[1:]:
-        event = pd.factorize(event * len(runs) + to_codes(runs[name])[0])[0]
+        event = pd.factorize(event * len(runs) + to_codes(runs[name], table.typed, reading)[0])[0]
     times = _times(runs, roles, reading) if roles.time else None
     if event.max() + 1 == len(runs):
         return Events._from_codes(codes, nodes, sizes, times)

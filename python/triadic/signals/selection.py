@@ -54,6 +54,7 @@ class Path:
         self.target = self.residual = self._project(problem.targets[node])
         self.working, self.columns = np.empty(0, np.intp), np.empty((0, self.n))
         self.gram, self.theta = np.empty((0, 0)), np.empty(0)
+        self.price = math.log(self.n) + 2 * math.log(max(self.allowed.sum(), 1))
         self.max_terms = (self.n - self.basis.shape[1]) // 2
         #: At each penalty, the support's positions in the working set.
         self.supports: list[Indices] = []
@@ -102,12 +103,10 @@ class Path:
         return theta, inverse.diagonal(), float(np.mean(np.square(self.target - theta @ columns)))
 
     def _criterion(self, error: float, count: int) -> float:
-        """The extended BIC, which also charges for the search among many terms."""
-        available = int(self.allowed.sum())
-        choices = math.lgamma(available + 1) - math.lgamma(count + 1) - math.lgamma(available - count + 1)
+        """BIC, with a charge for the search among many terms."""
         # With many terms for the samples, the error falls by chance faster than log(n) pays for.
         correction = 2 * count * (count + 1) / max(self.n - self.basis.shape[1] - count - 1, 1e-3)
-        return self.n * math.log(max(error, EXACT)) + count * math.log(self.n) + 2 * choices + correction
+        return self.n * math.log(max(error, EXACT)) + count * self.price + correction
 
     def cost(self, support: Indices) -> float:
         return self._criterion(self._least_squares(support)[2], len(support))

@@ -1,0 +1,122 @@
+"""What the benchmark scripts share. Run them from the top folder: `python -m benches.peers.triangles`."""
+
+import copy
+import json
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+import triadic as td
+
+ROOT = Path(__file__).parents[1]
+DATA = Path(os.environ.get("TRIADIC_DATA", ROOT.parent / "shared" / "data"))
+WITH_BASELINES = [
+    "email-Enron",
+    "contact-primary-school",
+    "email-Eu",
+    "NDC-classes",
+    "tags-ask-ubuntu",
+    "threads-ask-ubuntu",
+]
+
+
+def data_path(*parts: str) -> Path:
+    if not DATA.is_dir():
+        print("skipped: the real data is absent; set TRIADIC_DATA to its folder")
+        sys.exit()
+    return DATA.joinpath(*parts)
+
+
+@cache
+def load(name: str) -> td.Events:
+    return td.read_events(data_path("events", name))
+
+
+def fresh(events: td.Events) -> td.Events:
+    """Events keep their projection; a copy has none, so that a timing includes it."""
+    return copy.copy(events)
+
+
+def labelled_graph(name: str, whole: bool = False) -> tuple[sparse.csr_array, np.ndarray, np.ndarray]:
+    """Return the labelled nodes' graph, their labels, and which lie in its largest component."""
+    nodes = pd.read_csv(data_path("graphs", name, "nodes.tsv"), sep="\t").dropna(subset="label")
+    edges = pd.read_csv(data_path("graphs", name, "edges.tsv"), sep="\t")
+    adjacency = td.Graph(edges[edges.isin(set(nodes.node)).all(axis=1)].to_numpy(), nodes.node).adjacency
+    component, labels = connected_components(adjacency)[1], pd.factorize(nodes.label)[0]
+    main = component == np.bincount(component).argmax()
+    return (adjacency, labels, main) if whole else (adjacency[main][:, main], labels[main], main[main])
+
+
+def graph_names() -> list[str]:
+    return pd.read_csv(data_path("graphs", "expected.tsv"), sep="\t").graph.tolist()
+
+
+def to_igraph(adjacency: sparse.csr_array) -> Any:
+    import igraph
+
+    return igraph.Graph(adjacency.shape[0], np.column_stack(sparse.triu(adjacency).nonzero()))
+
+
+def timed(
+    call: Callable[..., Any], make: Callable[[], Any] | None = None, repeats: int = 5
+) -> tuple[float, Any]:
+    """Return the best time, and the result. Runs stop after three seconds; `make` is not timed."""
+    times: list[float] = []
+    while len(times) < repeats and sum(times) < 3:
+        arguments = [] if make is None else [make()]
+        result = None
+        start = time.perf_counter()
+        result = call(*arguments)
+        times.append(time.perf_counter() - start)
+    return min(times), result
+
+
+def in_child(setup: str, call: str) -> tuple[float, float, float]:
+    """Run a call in a new process. Return its seconds, the peak GB, and the GB that it added."""
+    script = f"""
+import json, pathlib, re, time, numpy as np, triadic as td, triadic.closure, triadic.community, triadic.signals
+def gigabytes(key):
+    return int(re.search(key + r":\\s*(\\d+)", pathlib.Path("/proc/self/status").read_text())[1]) / 1e6
+{setup}
+pathlib.Path("/proc/self/clear_refs").write_text("5")
+before, start = gigabytes("VmRSS"), time.perf_counter()
+{call}
+print(json.dumps([time.perf_counter() - start, gigabytes("VmHWM"), gigabytes("VmHWM") - before]))
+"""
+    output = subprocess.run(
+        [sys.executable, "-c", script], stdout=subprocess.PIPE, text=True, check=True, cwd=ROOT
+    ).stdout
+    return tuple(json.loads(output.splitlines()[-1]))
+
+
+def geometric_mean(values: Any) -> float:
+    return float(np.exp(np.log(np.asarray(values, dtype=float)).mean()))
+
+
+def show(title: str, table: pd.DataFrame | list[dict[str, Any]]) -> None:
+    """Print a table as Markdown."""
+    table = pd.DataFrame(table) if isinstance(table, list) else table.reset_index()
+
+    def text(value: Any) -> str:
+        if isinstance(value, float):
+            return "" if np.isnan(value) else f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}"
+        return f"{value:,}" if isinstance(value, int) else str(value)
+
+    rows = [list(table), ["---"] * table.shape[1], *table.astype(object).to_numpy().tolist()]
+    print(f"\n{title}\n", *(f"| {' | '.join(map(text, row))} |" for row in rows), sep="\n", flush=True)
+
+
+def save_figure(figure: Any, name: str) -> None:
+    (ROOT / "build").mkdir(exist_ok=True)
+    figure.savefig(ROOT / "build" / f"{name}.png", dpi=90)
+    print(f"\nWrote build/{name}.png")

@@ -1,0 +1,56 @@
+import json
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import HealthCheck, settings
+
+import triadic as td
+
+os.environ["MPLBACKEND"] = "Agg"
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.register_profile("long", settings.get_profile("seeded"), derandomize=False, max_examples=5000)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def data():
+    folder = Path(os.environ.get("TRIADIC_DATA", Path(__file__).parents[2] / "shared" / "data"))
+    if not folder.is_dir():
+        pytest.skip("the real data is absent; set TRIADIC_DATA to its folder")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def expected(data):
+    return json.loads((data / "events" / "expected.json").read_text())
+
+
+@pytest.fixture(scope="session")
+def enron(data):
+    return td.read_events(data / "events" / "email-Enron")
+
+
+@pytest.fixture(scope="session")
+def events():
+    return td.simulate.group_events(60, 1500, 3, rng=0)
+
+
+@pytest.fixture(params=range(6))
+def groups(request):
+    """A few dozen random groups of eight to twelve nodes, with repeats and singletons."""
+    rng = np.random.default_rng(request.param)
+    n = rng.integers(8, 13)
+    return [set(rng.integers(n, size=rng.choice([1, 2, 2, 2, 3, 4])).tolist()) for _ in range(40)]
+
+
+@pytest.fixture
+def file(tmp_path):
+    def save(content, name="data.csv", encoding="utf-8"):
+        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode(encoding))
+        return tmp_path / name
+
+    return save

@@ -1,0 +1,72 @@
+//! Each kernel against a naive version, on seeded random inputs.
+
+mod cliques;
+mod community;
+mod scores;
+mod volterra;
+
+use std::collections::BTreeSet;
+
+use fastrand::Rng;
+use triadic::events::Events;
+use triadic::job::Job;
+use triadic::projection::Projection;
+
+type Set = BTreeSet<u32>;
+
+struct Case {
+    n: u32,
+    groups: Vec<Set>,
+    projection: Projection,
+    job: Job,
+}
+
+/// Low ids are hubs, so that large cases have both a dense core and a sparse fringe.
+fn case(seed: u64, max_nodes: u32, max_events: usize) -> Case {
+    let mut rng = Rng::with_seed(seed);
+    let (n, max_size) = (rng.u32(1..=max_nodes), rng.usize(2..7));
+    let group =
+        |rng: &mut Rng| (0..rng.usize(0..=max_size)).map(|_| rng.u32(..n).min(rng.u32(..n))).collect();
+    let groups: Vec<Set> = (0..rng.usize(..=max_events)).map(|_| group(&mut rng)).collect();
+    let job = Job::new(1 + seed as usize % 3);
+    let times: Vec<i64> = (0..).take(groups.len()).collect();
+    let lists = groups.iter().map(|group| group.iter().copied()).collect();
+    let (events, _) = Events::new(n as usize, &lists, &times, &job).unwrap();
+    Case { n, projection: Projection::new(&events, groups.len(), &job).unwrap(), groups, job }
+}
+
+impl Case {
+    fn neighbors(&self) -> Vec<Set> {
+        let of = |i: u32| {
+            self.groups
+                .iter()
+                .filter(|group| group.contains(&i))
+                .flatten()
+                .copied()
+                .filter(|&j| j != i)
+                .collect()
+        };
+        (0..self.n).map(of).collect()
+    }
+
+    fn first_event(&self, set: &[u32]) -> Option<usize> {
+        self.groups.iter().position(|group| set.iter().all(|node| group.contains(node)))
+    }
+
+    /// Ascending sets of `size` ids with at most `missing` pairs that never met.
+    fn sets(&self, size: usize, missing: usize) -> BTreeSet<Vec<u32>> {
+        let neighbors = self.neighbors();
+        let mut sets = vec![(Vec::new(), 0)];
+        for _ in 0..size {
+            let grow = |(set, gaps): (Vec<u32>, usize)| {
+                let neighbors = &neighbors;
+                (set.last().map_or(0, |last| last + 1)..self.n).map(move |next| {
+                    let new_gaps = set.iter().filter(|node| !neighbors[next as usize].contains(node)).count();
+                    ([&set[..], &[next]].concat(), gaps + new_gaps)
+                })
+            };
+            sets = sets.into_iter().flat_map(grow).filter(|set| set.1 <= missing).collect();
+        }
+        sets.into_iter().map(|set| set.0).collect()
+    }
+}

@@ -1,0 +1,190 @@
+"""No input reaches a panic: every call returns, or raises one of the documented errors."""
+
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import array_shapes, arrays
+from scipy import sparse
+
+import triadic as td
+from triadic.closure.backtesting import METHODS, make_predictor
+from triadic.io import read
+
+pytestmark = pytest.mark.filterwarnings("ignore")
+
+scalars = st.sampled_from(
+    [None, True, 0, 1, 2, 3, 4, -1, 2**31, 2**70, 0.5, 1e300, np.nan, np.inf, "", "a", "auto", b"x", 1j]
+)
+numbers = arrays(
+    st.sampled_from([np.int8, np.uint64, np.float32, np.float64, bool]),
+    array_shapes(max_dims=3, min_side=0, max_side=5),
+)
+strided = numbers.map(lambda array: array.T[::-1])
+groups = st.lists(st.lists(st.integers(0, 7), max_size=5), max_size=25)
+squares = st.integers(0, 8).flatmap(
+    lambda n: arrays(float, (n, n), elements=st.sampled_from([0, 0, 1, 1, 1e-300, 1e300]))
+)
+anything = st.one_of(
+    groups,
+    squares,
+    scalars.filter(lambda value: value != ""),
+    st.lists(scalars, max_size=5),
+    st.lists(st.lists(scalars, max_size=4), max_size=4),
+    strided,
+    squares.map(sparse.coo_array),
+    st.dictionaries(
+        st.sampled_from(["event", "node", "time", "members", "source", "target"]),
+        st.lists(scalars, min_size=2, max_size=2),
+    ).map(pd.DataFrame),
+)
+EVENTS = td.simulate.group_events(12, 60, 2, rng=0)
+SIGNALS = td.simulate.volterra_signals(4, 40, 1, rng=0).X
+RANKER, SIGNAL_MODEL = td.ClosureRanker().fit(EVENTS), td.GraphVolterra(lags=1).fit(SIGNALS)
+
+CALLS = {
+    "Events": td.Events,
+    "from_arrays": td.Events.from_arrays,
+    "Graph": lambda a, b: td.Graph(a, weights=b),
+    "from_adjacency": td.Graph.from_adjacency,
+    "split": lambda a, b: (EVENTS.split(at=b), EVENTS.split(a)),
+    "merge": lambda a, b: (EVENTS.merge(a), EVENTS.filter(max_size=b)),
+    "as_events": lambda a, b: (td.as_events(a).summary(), td.as_events(a, time=b)),
+    "as_graph": lambda a, b: (td.as_graph(a).summary(), td.as_graph(a, weight=b)),
+    "count": lambda a, b: (td.count_triangles(a), td.count_triangles(a, n_jobs=b)),
+    "cliques": lambda a, b: (td.triangles(a).to_frame(), td.cliques(a, b)),
+    "slice_sums": lambda a, b: (td.slice_sums(a, b), td.slice_sums(EVENTS, a)),
+    "top": lambda a, b: (RANKER.top(containing=b), RANKER.top(a)),
+    "decision_function": lambda a, b: (RANKER.decision_function(a), RANKER.explain(b)),
+    "sample_weight": lambda a, b: td.VolterraClosure().fit(a, b).kernels(2),
+    "backtest": lambda a, b: (repr(td.backtest(a, ["ranker", "katz"])), td.backtest(a, "jaccard", b)),
+    "signals": lambda a, b: (td.GraphVolterra().fit(a, b), SIGNAL_MODEL.predict(a)),
+    "forecast": lambda a, b: (SIGNAL_MODEL.predict(a), SIGNAL_MODEL.forecast(a, b)),
+    "block model": td.simulate.triangle_block_model,
+    "group_events": td.simulate.group_events,
+    "volterra_signals": td.simulate.volterra_signals,
+}
+CLUSTERERS = [
+    td.SynSD(2),
+    td.SynSD(),
+    td.SynSD.paper(2),
+    td.SynSD(2, motif="wedge"),
+    td.RegularizedSpectral(2),
+    td.HigherOrderSpectral(2),
+]
+ESTIMATORS = [
+    *CLUSTERERS,
+    td.ClosureRanker(),
+    td.VolterraClosure(),
+    td.VolterraClosure.paper(max_iter=5),
+    td.Heuristic("katz"),
+    td.GraphVolterra(),
+]
+
+
+def outcome(call, *arguments):
+    """Anything but the documented errors escapes; a Rust panic is not even an Exception."""
+    with suppress(ValueError, TypeError, FileNotFoundError):
+        call(*arguments)
+        return "returned"
+    return "refused"
+
+
+@pytest.mark.parametrize("name", CALLS)
+@given(anything, anything)
+def test_any_arguments(name, first, second):
+    assert outcome(CALLS[name], first, second) in {"returned", "refused"}
+
+
+@given(st.sampled_from(ESTIMATORS), st.data())
+def test_any_parameters(estimator, data):
+    parameters = estimator.get_params()
+    parameters[data.draw(st.sampled_from(sorted(parameters)))] = data.draw(anything)
+    model = type(estimator)(**parameters)
+    assert outcome(model.fit, SIGNALS if isinstance(model, td.GraphVolterra) else EVENTS) in {
+        "returned",
+        "refused",
+    }
+
+
+@given(
+    st.sampled_from(METHODS),
+    groups,
+    st.sampled_from([{}, {"size": 4}, {"candidates": "wedges"}]),
+    st.integers(1, 30),
+)
+def test_valid_events_always_get_finite_scores(name, groups, options, tied):
+    events = td.Events(groups, np.arange(len(groups)) // tied)
+    assert np.isfinite(make_predictor(name, **options).fit(events).top(100).score).all()
+
+
+@given(st.sampled_from(CLUSTERERS), squares)
+def test_valid_graphs_always_get_labels(model, matrix):
+    try:
+        labels = model.fit_predict(matrix)
+    except ValueError as error:
+        message = str(error)
+    else:
+        message = (
+            "the graph has no problem"
+            if len(labels) == len(matrix) and np.isfinite(model.embedding_).all()
+            else ""
+        )
+    assert message.startswith("the graph has no ")
+
+
+PIECES = [
+    *',;\t |"\n\n\r#%{}[]:',
+    "event",
+    "node",
+    "time",
+    "members",
+    "source",
+    "target",
+    "weight",
+    "t",
+    "a",
+    "B",
+    "b",
+    "é",
+    "0",
+    "1",
+    "2",
+    "-1",
+    "1.5",
+    "1e999",
+    "99999999999999999999",
+    "2020-01-31",
+    "01/02/03",
+]
+OPENINGS = [
+    "",
+    "",
+    "event,node,time\n",
+    "members\n",
+    "source,target,weight\n",
+    "% bip\n",
+    "%%MatrixMarket matrix coordinate real general\n",
+    "*Vertices 2\n",
+    '{"incidences":',
+    "sep=;\n",
+]
+
+
+@pytest.mark.parametrize("suffix", ["csv", "txt", "jsonl", "gml", "xlsx", "parquet", "csv.gz"])
+@given(
+    st.sampled_from(OPENINGS),
+    st.lists(st.sampled_from(PIECES), max_size=30),
+    st.sampled_from([read, td.read_events, td.read_graph]),
+)
+def test_any_file(tmp_path_factory, suffix, opening, pieces, reader):
+    path = tmp_path_factory.getbasetemp() / f"fuzzed.{suffix}"
+    path.write_bytes((opening + "".join(pieces)).encode())
+    try:
+        result = repr(reader(path))
+    except ValueError as error:
+        result = str(error)
+    assert result.startswith(("<Events", "<Graph", str(path)))

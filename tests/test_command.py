@@ -1,0 +1,131 @@
+import os
+import subprocess
+import sys
+from itertools import combinations
+
+import pandas as pd
+import pytest
+
+import triadic as td
+from triadic.cli import main
+
+
+@pytest.fixture
+def path(events, tmp_path):
+    td.write(events, tmp_path / "events.csv")
+    return tmp_path / "events.csv"
+
+
+@pytest.fixture
+def run(capsys):
+    def call(*arguments):
+        return main(list(map(str, arguments))), *capsys.readouterr()
+
+    return call
+
+
+def test_demo(run):
+    status, out, err = run("demo")
+    assert (status, err) == (0, "")
+    assert all(word in out for word in ("rank", "lift", "community"))
+
+
+def test_info_says_how_the_file_was_read(run, file):
+    status, out, _ = run("info", file("My list\nmembers,year\na;b;c,2020\n,2021\na;d,2022\nb;d,2022\n"))
+    facts = [
+        "skipped 1 title row",
+        "1 row without members",
+        "members = members; time = year",
+        "last time 2022",
+        "open triangles 1",
+    ]
+    assert (status, [fact for fact in facts if fact not in " ".join(out.split())]) == (0, [])
+
+
+def test_each_command_saves_what_the_library_gives(run, path, events, tmp_path):
+    calls = {
+        ("predict", "--top", 7, "--containing", 3): td.ClosureRanker().fit(events).top(7, containing=3),
+        ("predict", "--method", "katz", "--size", 4): td.Heuristic("katz", size=4).fit(events).top(),
+        ("backtest", "--methods", "jaccard,katz", "--at", 1000): td.backtest(
+            events, ["jaccard", "katz"], at=1000
+        ).table.reset_index(),
+        ("cluster", "-k", 3): td.SynSD(3).fit(events).to_frame(),
+        ("cluster", "-k", 3, "--method", "paper"): td.SynSD.paper(3).fit(events).to_frame(),
+        ("cluster",): td.SynSD().fit(events).to_frame(),
+    }
+    for (command, *options), frame in calls.items():
+        assert run(command, path, *options, "-o", tmp_path / "out.parquet")[0] == 0
+        assert (
+            pd.read_parquet(tmp_path / "out.parquet")
+            .drop(columns="seconds", errors="ignore")
+            .equals(frame.drop(columns="seconds", errors="ignore"))
+        )
+
+
+def test_no_open_triangles_names_wedges(run, file):
+    path = file("a,b,c\nc,d\n", "groups.txt")
+    assert "--candidates wedges" in run("predict", path)[1]
+    assert len(run("predict", path, "--candidates", "wedges")[1].splitlines()) == 3
+
+
+def test_errors_are_one_line_that_names_the_file(run, file, path):
+    huge, before = file(" ".join(map(str, range(5000))) + "\n1 2\n", "huge.txt"), path.read_bytes()
+    cases = {
+        ("info", "absent.csv"): "absent.csv: no such file",
+        ("predict", file("", "empty.csv")): "empty.csv: it is empty",
+        ("predict", huge): "--max-size",
+        ("predict", path, "--containing", "x"): "events.csv: unknown node 'x'",
+        ("cluster", path, "-k", 99): "events.csv: n_clusters is 99",
+        ("predict", path, "-o", path): "would replace the input",
+        ("predict", path, "-o", "top.doc"): "top.doc: the output must end in",
+    }
+    for arguments, message in cases.items():
+        status, out, err = run(*arguments)
+        assert (status, out, err.count("\n"), message in err) == (1, "", 1, True), err
+    assert path.read_bytes() == before
+    assert "left out 1 event" in run("predict", huge, "--max-size", 25)[2]
+
+
+def test_labels_cannot_drive_the_terminal(run, file):
+    out = run(
+        "predict",
+        file("from,to\n" + "".join(f"{a},{b}\n" for a, b in combinations(["a\x1b[2J", "b", "c"], 2))),
+    )[1]
+    assert (r"a\x1b[2J" in out, "\x1b" in out) == (True, False)
+
+
+def test_help_imports_nothing_heavy():
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "triadic", "--help"],
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    assert ("predict" in done.stdout, "numpy" in done.stderr, "sklearn" in done.stderr) == (
+        True,
+        False,
+        False,
+    )
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")
+def test_progress_shows_on_a_terminal_and_ctrl_c_ends_the_command(tmp_path):
+    td.write(td.simulate.group_events(2000, 300_000, rng=0), tmp_path / "a.parquet")
+    screen, terminal = os.openpty()
+    command = [
+        sys.executable,
+        "-m",
+        "triadic",
+        "predict",
+        tmp_path / "a.parquet",
+        "--method",
+        "volterra_paper",
+    ]
+    with subprocess.Popen(command, stderr=terminal) as process:
+        os.close(terminal)
+        shown = b""
+        while b"fitting kernels" not in shown:
+            shown += os.read(screen, 1000)
+        process.send_signal(2)
+        assert process.wait() == 130
+    os.close(screen)

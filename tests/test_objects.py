@@ -1,0 +1,140 @@
+"""Other libraries' objects, in and out, and saved results."""
+
+import json
+import subprocess
+import sys
+
+import igraph
+import networkx as nx
+import numpy as np
+import openpyxl
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+import xgi
+from scipy import sparse
+
+import triadic as td
+from triadic.io import to_networkx, to_xgi
+
+GROUPS = [(1, 2), (1, 2), (1, 2, 4)]
+other_libraries_warn = pytest.mark.filterwarnings("ignore")
+
+
+@pytest.mark.parametrize("make", [pd.DataFrame, pl.DataFrame, pl.LazyFrame, pa.table])
+def test_tables(make):
+    long = {"event": [7, 7, 8, 8, 9, 9, 9], "node": [1, 2, 2, 1, 1, 2, 4]}
+    assert list(td.as_events(make(long))) == GROUPS
+    assert list(td.as_events(make({"who": [[1, 2, 4], [1, 2], [2, 1]], "time": [3, 1, 2]}))) == GROUPS
+    assert list(td.as_events(make({"event": [1, 1], "node": ["7", "8"]}))) == [("7", "8")]
+    assert td.as_graph(make({"source": ["a"], "target": ["b"], "weight": [2.0]})).adjacency[0, 1] == 2
+
+
+@other_libraries_warn
+def test_hypergraphx():
+    hypergraphx = pytest.importorskip("hypergraphx")
+    hypergraph = hypergraphx.TemporalHypergraph(weighted=True)
+    for group, time in zip(GROUPS, (5, 5, 9), strict=True):
+        hypergraph.add_edge(group, time, weight=1)
+    events = td.as_events(hypergraph)
+    assert (list(events), events.times.tolist()) == (GROUPS, [5, 5, 9])
+    assert list(td.as_events(hypergraphx.Hypergraph([(1, 2), (1, 2, 4)]))) == GROUPS[1:]
+
+
+@other_libraries_warn
+def test_hypernetx_whose_event_ids_collide_with_node_ids():
+    hypernetx = pytest.importorskip("hypernetx")
+    assert list(td.as_events(hypernetx.Hypergraph(dict(enumerate(map(list, GROUPS), 1))))) == GROUPS
+
+
+def test_graph_libraries_keep_their_node_order():
+    graph = nx.Graph([("z", "a", {"weight": 3}), ("a", (1, 2))])
+    assert td.as_graph(graph).to_frame().to_numpy().tolist() == [["z", "a", 3], ["a", (1, 2), 1]]
+    assert nx.utils.edges_equal(to_networkx(graph).edges, graph.edges)
+    arcs = td.as_graph(igraph.Graph.TupleList([("z", "a"), ("a", "b")], directed=True))
+    assert (arcs.nodes.tolist(), arcs.directed, arcs.n_edges) == (["z", "a", "b"], True, 2)
+
+
+@pytest.mark.parametrize("layout", ["csr", "csc", "coo", "lil", "dok", "bsr", "dia"])
+@pytest.mark.parametrize("kind", [sparse.coo_array, sparse.coo_matrix])
+@pytest.mark.parametrize("index", [np.int32, np.int64])
+def test_sparse_matrices_with_stored_zeros(layout, kind, index):
+    rows, columns = np.array([[0, 1, 0, 0], [1, 2, 2, 3]], index)
+    matrix = kind(([1, 1, 1, 0], (rows, columns)), shape=(4, 4)).asformat(layout)
+    assert (td.as_graph(matrix).n_edges, td.count_triangles(matrix).total) == (3, 1)
+    assert list(td.as_events(matrix)) == [(), (0,), (0, 1), ()]
+
+
+def test_a_declared_node_is_kept_and_labelled():
+    events = td.Events([[0, 1], [1, 2], [2, 3]], nodes=range(5))
+    assert set().union(*td.SynSD(2).fit(events).communities_) == set(range(5))
+
+
+@pytest.mark.parametrize("times", [None, [3, 3, 7.5], ["2020-01-01", "2020-01-01", "2021-06-01 12:30:00.25"]])
+@other_libraries_warn
+def test_events_survive_hif_and_xgi(tmp_path, times):
+    events = td.Events(GROUPS, times, nodes=[1, 2, 3, 4])
+    td.write(events, tmp_path / "events.hif")
+    hypergraph = to_xgi(events)
+    for back in map(
+        td.as_events, (tmp_path / "events.hif", hypergraph, xgi.read_hif(tmp_path / "events.hif"))
+    ):
+        assert (back.to_frame().astype(str).equals(events.to_frame().astype(str)), len(back.nodes)) == (
+            True,
+            4,
+        )
+    hypergraph.add_edge([3, 4])
+    assert hypergraph.num_edges == 4
+
+
+def test_communities_reach_graphml(tmp_path, events):
+    model = td.SynSD(3).fit(events)
+    td.write(model.graph_, tmp_path / "a.graphml", communities=model.communities_)
+    assert [
+        group for _, group in nx.read_graphml(tmp_path / "a.graphml").nodes("community")
+    ] == model.labels_.tolist()
+    assert td.read_graph(tmp_path / "a.graphml").to_frame().equals(model.graph_.to_frame())
+
+
+def test_labels_stay_text_in_every_format(tmp_path):
+    labels = ["=1+1", "@x", "-5", "<script>", "#N/A"]
+    for suffix in ("csv", "xlsx", "json", "parquet"):
+        td.write(pd.DataFrame({"a": labels, "score": -0.5}), tmp_path / f"top.{suffix}")
+    assert (tmp_path / "top.csv").read_text().split()[1:4] == ["'=1+1,-0.5", "'@x,-0.5", "-5,-0.5"]
+    cells = openpyxl.load_workbook(tmp_path / "top.xlsx").active["A"][1:]
+    assert [(cell.value, cell.data_type) for cell in cells] == [(label, "s") for label in labels]
+    assert [row["a"] for row in json.loads((tmp_path / "top.json").read_text())] == labels
+    assert pd.read_parquet(tmp_path / "top.parquet").a.tolist() == labels
+
+
+@pytest.mark.parametrize("failure", [KeyboardInterrupt, OSError])
+def test_a_failed_write_leaves_the_old_file(file, monkeypatch, failure):
+    def fail(self, path, **_):
+        path.write_text("half")
+        raise failure
+
+    path = file("old")
+    monkeypatch.setattr(pd.DataFrame, "to_csv", fail)
+    with pytest.raises(failure):
+        td.write(pd.DataFrame({"a": [1]}), path)
+    assert [own.read_text() for own in path.parent.iterdir()] == ["old"]
+
+
+def test_reading_needs_no_network_and_imports_no_other_library(file):
+    path = file('{"incidences": [{"edge": 1, "node": 2}]}', "a.hif")
+    script = f"""
+import sys
+sys.addaudithook(lambda event, _: event.startswith("socket.connect") and sys.exit("network"))
+import triadic as td, triadic.datasets
+assert len(td.read_events({str(path)!r})) == 1
+td.count_triangles([[1, 2, 3]])
+print(sorted({{"networkx", "igraph", "xgi", "polars", "matplotlib", "pooch", "sklearn"}} & set(sys.modules)))
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
+
+
+def test_a_missing_extra_gives_the_install_command(monkeypatch):
+    monkeypatch.setitem(sys.modules, "networkx", None)
+    with pytest.raises(ImportError, match=r"pip install \"\.\[formats\]\""):
+        to_networkx([(1, 2)])
