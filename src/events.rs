@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::job::Job;
-use crate::lists::Lists;
+use crate::lists::{Lists, sort_short};
 use crate::{NONE, ensure};
 
 /// Invariants: members are distinct, ascending and below `n_nodes`; events are sorted by time,
@@ -22,11 +22,11 @@ impl Events {
         ensure!(n_nodes.max(n_events) < NONE as usize / 2, "at most 2^31 nodes and events are supported");
         ensure!(groups.items().iter().all(|&v| (v as usize) < n_nodes), "a member is not one of the nodes");
 
-        let tidy = job.map_blocks(n_events, BLOCK, Vec::new, |members, block| {
+        let tidy = job.map_blocks(n_events, 1 << 14, Vec::new, |members, block| {
             let mut tidy = Lists::default();
             for event in block {
                 groups[event].clone_into(members);
-                members.sort_unstable();
+                sort_short(members);
                 members.dedup();
                 tidy.push(members.iter().copied());
             }
@@ -35,19 +35,13 @@ impl Events {
         let tidy = Lists::concat(tidy);
 
         let mut keyed: Vec<(i64, u32)> = times.iter().copied().zip(0..).collect();
-        keyed.sort_unstable_by_key(|key| key.0);
+        job.sort(&mut keyed);
         for tied in keyed.chunk_by_mut(|a, b| a.0 == b.0) {
             job.check()?;
             tied.sort_unstable_by_key(|&(_, event)| (&tidy[event as usize], event));
         }
         let (times, order): (Vec<i64>, Vec<u32>) = keyed.into_iter().unzip();
-        let groups = job.map_blocks(
-            n_events,
-            BLOCK,
-            || (),
-            |(), block| Ok(order[block].iter().map(|&event| tidy[event as usize].iter().copied()).collect()),
-        )?;
-        Ok((Self { n_nodes, groups: Lists::concat(groups), times }, order))
+        Ok((Self { n_nodes, groups: tidy.gathered(&order, job)?, times }, order))
     }
 
     pub fn n_nodes(&self) -> usize {
@@ -68,6 +62,3 @@ impl Events {
         ages
     }
 }
-
-/// Events that a worker handles at a time.
-const BLOCK: usize = 1 << 14;

@@ -1,5 +1,6 @@
 //! One running computation: its workers, its progress and the flag that stops it.
 
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
@@ -112,19 +113,30 @@ impl Job {
         })
     }
 
-    /// Hands each part of an output to one worker, with the part's index.
-    pub fn fill<S: Send, P: Send>(
+    /// Hands each part of an output to one worker, with the part's index; results are in order.
+    pub fn fill<S: Send, P: Send, T: Send>(
         &self,
-        parts: impl ExactSizeIterator<Item = P> + Send,
+        parts: impl Iterator<Item = P>,
         scratch: impl Fn() -> S + Sync,
-        write: impl Fn(&mut S, usize, P) -> Result<()> + Sync,
-    ) -> Result<()> {
-        let n = parts.len();
-        let parts = std::sync::Mutex::new(parts.enumerate());
-        self.fold(n, scratch, |scratch, _| {
-            let part = parts.lock().ok().and_then(|mut parts| parts.next());
-            part.map_or(Ok(()), |(index, part)| write(scratch, index, part))
-        })?;
-        Ok(())
+        write: impl Fn(&mut S, usize, P) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        let parts: Vec<_> = parts.map(|part| Mutex::new(Some(part))).collect();
+        self.map(parts.len(), scratch, |scratch, index| {
+            let part = parts[index].lock().ok().and_then(|mut part| part.take());
+            write(scratch, index, part.ok_or(Error::Interrupted)?)
+        })
+    }
+
+    /// Runs two things side by side, if there are workers for both.
+    pub fn join<A: Send, B: Send>(
+        &self,
+        a: impl FnOnce() -> A + Send,
+        b: impl FnOnce() -> B + Send,
+    ) -> (A, B) {
+        if self.workers > 1 { rayon::join(a, b) } else { (a(), b()) }
+    }
+
+    pub fn sort<T: Ord + Send>(&self, items: &mut [T]) {
+        if self.workers > 1 { items.par_sort_unstable() } else { items.sort_unstable() }
     }
 }

@@ -6,6 +6,7 @@
 pub mod cliques;
 pub mod community;
 pub mod contacts;
+pub mod distinct;
 pub mod error;
 pub mod events;
 pub mod graph;

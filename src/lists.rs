@@ -4,6 +4,10 @@ use std::ops::{Index, IndexMut, Range};
 
 use crate::ensure;
 use crate::error::Result;
+use crate::job::Job;
+
+/// Lists that a worker handles at a time.
+const BLOCK: usize = 4096;
 
 /// ```
 /// use triadic::lists::Lists;
@@ -94,6 +98,59 @@ impl<T: Copy + Default> Lists<T> {
         });
         offsets.pop();
         Self { offsets, items }
+    }
+}
+
+impl<T: Copy + Send + Sync> Lists<T> {
+    /// The lists with these indices, in this order.
+    pub fn gathered(&self, indices: &[u32], job: &Job) -> Result<Self> {
+        // Finding the lists apart from copying them lets the cache misses of each step overlap.
+        let blocks = job.map_blocks(indices.len(), BLOCK, Vec::new, |ranges, block| {
+            ranges.extend(indices[block].iter().map(|&index| self.range(index as usize)));
+            let (mut offsets, mut items) = (vec![0], Vec::with_capacity(ranges.iter().map(Range::len).sum()));
+            for range in ranges.drain(..) {
+                items.extend_from_slice(&self.items[range]);
+                offsets.push(items.len());
+            }
+            Ok(Self { offsets, items })
+        })?;
+        Ok(Self::concat(blocks))
+    }
+
+    pub fn update(&mut self, job: &Job, change: impl Fn(&mut [T]) + Sync) -> Result<()> {
+        let (n, offsets, mut rest) = (self.len(), &self.offsets, self.items.as_mut_slice());
+        let parts = (0..n).step_by(BLOCK).map(|first| {
+            let end = n.min(first + BLOCK);
+            (first..end, rest.split_off_mut(..offsets[end] - offsets[first]).unwrap_or_default())
+        });
+        job.fill(
+            parts,
+            || (),
+            |(), _, (lists, items)| {
+                let base = offsets[lists.start];
+                for list in lists {
+                    change(&mut items[offsets[list] - base..offsets[list + 1] - base]);
+                }
+                Ok(())
+            },
+        )?;
+        Ok(())
+    }
+}
+
+/// Sorts the few members of a typical group without a branch on their values.
+#[inline]
+pub fn sort_short(values: &mut [u32]) {
+    let network: &[(usize, usize)] = match values.len() {
+        0 | 1 => &[],
+        2 => &[(0, 1)],
+        3 => &[(0, 2), (0, 1), (1, 2)],
+        4 => &[(0, 2), (1, 3), (0, 1), (2, 3), (1, 2)],
+        5 => &[(0, 3), (1, 4), (0, 2), (1, 3), (0, 1), (2, 4), (1, 2), (3, 4), (2, 3)],
+        _ => return values.sort_unstable(),
+    };
+    for &(a, b) in network {
+        (values[a], values[b]) = (values[a].min(values[b]), values[a].max(values[b]));
     }
 }
 

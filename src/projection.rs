@@ -1,12 +1,11 @@
 //! The graph of the pairs that met, with the distinct groups behind it.
 
-use foldhash::{HashMap, HashMapExt};
-
+use crate::distinct::{Distinct, distinct};
 use crate::error::Result;
 use crate::events::Events;
 use crate::graph::Graph;
 use crate::job::Job;
-use crate::lists::Lists;
+use crate::lists::{Lists, sort_short};
 use crate::{NONE, ensure};
 
 /// The most subsets of one size that the distinct groups may hold. One group of 3,900 reaches it.
@@ -29,19 +28,20 @@ impl Projection {
     pub fn new(events: &Events, n_events: usize, job: &Job) -> Result<Self> {
         ensure!(n_events <= events.groups().len(), "there are fewer than {n_events} events");
         let n = events.n_nodes();
-        let (mut groups, group_of_event) = merge_repeats(events, n_events, job)?;
+        let Distinct { codes: group_of_event, firsts } =
+            distinct(n_events, |event| &events.groups()[event], job)?;
+        let mut groups = events.groups().gathered(&firsts, job)?;
         check_subsets(&groups, 3)?;
-        let by_id = groups.transposed(n);
+        let (by_id, ages) = job.join(|| groups.transposed(n), || events.ages(n_events));
         let graph = Graph::new(&neighbors(&groups, &by_id, job)?, job)?;
-        for group in 0..groups.len() {
-            let members = &mut groups[group];
+        groups.update(job, |members| {
             for member in members.iter_mut() {
                 *member = graph.rank(*member);
             }
-            members.sort_unstable();
-        }
-        let memberships = (0..n as u32).map(|u| by_id[graph.id(u) as usize].iter().copied()).collect();
-        Ok(Self { graph, groups, memberships, group_of_event, ages: events.ages(n_events) })
+            sort_short(members);
+        })?;
+        let memberships = by_id.gathered(graph.ids(), job)?;
+        Ok(Self { graph, groups, memberships, group_of_event, ages })
     }
 
     /// A plain graph: nothing ever met, so that every clique is open.
@@ -55,7 +55,7 @@ impl Projection {
     pub fn tails(&self, u: u32) -> impl Iterator<Item = (u32, &[u32])> {
         self.memberships[u as usize].iter().map(move |&group| {
             let members = &self.groups[group as usize];
-            (group, &members[members.partition_point(|&v| v <= u)..])
+            (group, &members[members.iter().filter(|&&v| v <= u).count()..])
         })
     }
 
@@ -121,8 +121,9 @@ impl Projection {
     }
 }
 
+#[inline]
 pub fn choose(n: usize, k: usize) -> f64 {
-    (0..k).map(|i| n.saturating_sub(i) as f64 / (i + 1) as f64).product()
+    (0..k).map(|i| n.saturating_sub(i) as f64).product::<f64>() / (1..=k).product::<usize>() as f64
 }
 
 /// Refuses groups whose subsets of `size` members would take minutes just to walk through.
@@ -138,24 +139,10 @@ pub fn check_subsets(groups: &Lists<u32>, size: usize) -> Result<()> {
     Ok(())
 }
 
-fn merge_repeats(events: &Events, n_events: usize, job: &Job) -> Result<(Lists<u32>, Vec<u32>)> {
-    let mut groups = Lists::default();
-    let mut known: HashMap<&[u32], u32> = HashMap::with_capacity(n_events / 2);
-    let mut group_of_event = Vec::with_capacity(n_events);
-    for members in events.groups().iter().take(n_events) {
-        job.check()?;
-        group_of_event.push(*known.entry(members).or_insert_with(|| {
-            groups.push(members.iter().copied());
-            groups.len() as u32 - 1
-        }));
-    }
-    Ok((groups, group_of_event))
-}
-
 fn neighbors(groups: &Lists<u32>, memberships: &Lists<u32>, job: &Job) -> Result<Lists<u32>> {
     let n = memberships.len();
     let scratch = || (vec![NONE; n], vec![0; n + 1]);
-    let blocks = job.map_blocks(n, 64, scratch, |(seen_by, found), block| {
+    let blocks = job.map_blocks(n, n.div_ceil(1024).max(1), scratch, |(seen_by, found), block| {
         let mut lists = Lists::default();
         for u in block {
             seen_by[u] = u as u32;

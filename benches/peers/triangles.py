@@ -12,7 +12,7 @@ from benches.common import fresh, load, show, timed, to_igraph
 
 def sparse_graph() -> td.Graph:
     """Five million edges among a million shuffled nodes with unequal degrees."""
-    graph = td.simulate.group_events(10**6, 2_150_000, 1000, rng=0).to_graph()
+    graph = td.simulate.group_events(10**6, 2_320_000, 1000, rng=0).to_graph()
     order = np.random.default_rng(0).permutation(len(graph))
     return td.as_graph(graph.adjacency[order][:, order])
 

@@ -77,6 +77,9 @@ def thetas_of(model: td.VolterraClosure) -> list[np.ndarray]:
 class WeightedLogistic(BaseDatafit):
     """skglm's own logistic loss takes no weights. Here a label is its sign times its weight."""
 
+    def __init__(self) -> None:
+        pass
+
     def get_spec(self) -> None:
         pass
 

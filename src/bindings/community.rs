@@ -158,11 +158,12 @@ impl PyTies {
         py: Python,
         projection: &PyProjection,
         weights: PyReadonlyArray1<f32>,
+        triangles: PyReadonlyArray1<u32>,
         seed: u64,
         n_jobs: Option<isize>,
     ) -> PyResult<Self> {
-        let weights = to_vec(&weights);
-        let gather = |job: &_| Ties::new(&projection.0, &weights, seed, job);
+        let (weights, triangles) = (to_vec(&weights), to_vec(&triangles));
+        let gather = |job: &_| Ties::new(&projection.0, &weights, &triangles, seed, job);
         Ok(Self(run(py, "weighing triangles", triangle_steps(&projection.0), n_jobs, gather)?))
     }
 

@@ -10,6 +10,8 @@ use super::arrays::{Matrix, Vector, to_lists, to_matrix, to_vec};
 use super::run::run;
 use crate::cliques::{self, Kind, Query, Search, Shard};
 use crate::contacts;
+use crate::distinct::{Distinct, distinct};
+use crate::ensure;
 use crate::events::Events;
 use crate::graph::Graph;
 use crate::projection::Projection;
@@ -169,4 +171,21 @@ pub fn contact_groups<'py>(
     let group = |job: &_| contacts::contact_groups(contacts.as_chunks().0, job);
     let (groups, moments) = run(py, "grouping contacts", contacts.len() * 10, None, group)?;
     Ok((groups.items().to_pyarray(py), groups.offsets().to_pyarray(py), moments.into_pyarray(py)))
+}
+
+/// Numbers equal texts alike; returns each one's number, and where each number first occurs.
+///
+/// The arrays are the buffers of an Arrow column, which never change, and so are not copied.
+#[pyfunction]
+pub fn number_texts<'py>(
+    py: Python<'py>,
+    offsets: PyReadonlyArray1<usize>,
+    bytes: PyReadonlyArray1<u8>,
+) -> PyResult<(Vector<'py, u32>, Vector<'py, u32>)> {
+    let (offsets, bytes) = (offsets.as_slice()?, bytes.as_slice()?);
+    let n = offsets.len().saturating_sub(1);
+    ensure!(n < 1 << 31, "at most 2^31 rows are supported");
+    let number = |job: &_| distinct(n, |row| bytes.get(offsets[row]..offsets[row + 1]), job);
+    let Distinct { codes, firsts } = run(py, "numbering ids", n, None, number)?;
+    Ok((codes.into_pyarray(py), firsts.into_pyarray(py)))
 }

@@ -16,6 +16,11 @@ use pyo3::prelude::*;
 
 use crate::error::Error;
 
+/// The system allocator returns large buffers at once, and faulting them in again costs as much
+/// as filling them.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 impl From<Error> for PyErr {
     fn from(error: Error) -> Self {
         match error {
@@ -30,7 +35,7 @@ mod _core {
     #[pymodule_export]
     use super::community::{PyStack, PyTies, slice_sums, triangle_table};
     #[pymodule_export]
-    use super::data::{PyEvents, PyProjection, contact_groups};
+    use super::data::{PyEvents, PyProjection, contact_groups, number_texts};
     #[pymodule_export]
     use super::run::{count_threads, set_progress};
     #[pymodule_export]

@@ -25,13 +25,16 @@ pub fn list(search: &Search, job: &Job) -> Result<Vec<u32>> {
             Ok(())
         })?;
     }
-    let mut parts = search.fold_ordered(job, Vec::new, |ids, sets| {
-        sets.write_ids(graph, ids);
+    // One exact allocation for each batch: a growing one would be copied over and over.
+    let parts = search.fold_ordered(job, Vec::new, |parts, sets| {
+        let mut ids = Vec::new();
+        sets.write_ids(graph, &mut ids);
+        parts.push(ids);
         Ok(())
     })?;
-    let mut ids = vec![0; parts.iter().map(Vec::len).sum()];
+    let mut ids = vec![0; parts.iter().flatten().map(Vec::len).sum()];
     let mut rest = ids.as_mut_slice();
-    let copies = parts.drain(..).map(|part| (rest.split_off_mut(..part.len()), part));
+    let copies = parts.into_iter().flatten().map(|part| (rest.split_off_mut(..part.len()), part));
     job.fill(
         copies,
         || (),

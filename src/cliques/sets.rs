@@ -2,6 +2,7 @@
 
 use crate::error::Result;
 use crate::graph::Graph;
+use crate::lists::sort_short;
 use crate::{NONE, ensure};
 
 /// The largest set that can be scored.
@@ -15,6 +16,12 @@ pub const fn n_pairs(size: usize) -> usize {
 #[inline]
 pub fn pairs(size: usize) -> impl Iterator<Item = (usize, usize)> + Clone {
     (1..size).flat_map(|b| (0..b).map(move |a| (a, b)))
+}
+
+#[inline(always)]
+fn sorted([a, b, c]: [u32; 3]) -> [u32; 3] {
+    let (low, high) = (a.min(b), a.max(b));
+    [low.min(c), low.max(high.min(c)), high.max(c)]
 }
 
 /// Invariant: a set's ranks ascend, however it was made. One set thus has one spelling, and gets
@@ -37,6 +44,16 @@ impl Sets {
         ensure!((3..=MAX_SIZE).contains(&size), "a set must have 3 to {MAX_SIZE} nodes, not {size}");
         ensure!(ids.iter().all(|&id| (id as usize) < graph.n_nodes()), "a set holds an unknown node");
         let mut sets = Self::new(size);
+        if size == 3 {
+            let mut repeated = false;
+            sets.extend_triangles(ids.as_chunks::<3>().0, |row| {
+                let [u, v, w] = sorted(row.map(|id| graph.rank(id)));
+                repeated |= u == v || v == w;
+                ([u, v, w], [graph.edge(u, v), graph.edge(u, w), graph.edge(v, w)], NONE, true)
+            });
+            ensure!(!repeated, "a set holds the same node twice");
+            return Ok(sets);
+        }
         let mut ranks = [0; MAX_SIZE];
         let ranks = &mut ranks[..size];
         for row in ids.chunks_exact(size) {
@@ -58,6 +75,33 @@ impl Sets {
         self.nodes.extend_from_slice(nodes);
         self.edges.extend_from_slice(edges);
         self.first_groups.push(first_group);
+    }
+
+    /// Appends the triangles that `make` flags, without a branch for each.
+    #[inline(always)]
+    pub(super) fn extend_triangles<T>(
+        &mut self,
+        items: &[T],
+        mut make: impl FnMut(&T) -> ([u32; 3], [u32; 3], u32, bool),
+    ) {
+        let (mut count, most) = (self.len(), self.len() + items.len());
+        self.resize(most);
+        let (nodes, edges) = (self.nodes.as_chunks_mut().0, self.edges.as_chunks_mut().0);
+        let (nodes, edges, first_groups) =
+            (&mut nodes[..most], &mut edges[..most], &mut self.first_groups[..most]);
+        for item in items {
+            let keep;
+            (nodes[count], edges[count], first_groups[count], keep) = make(item);
+            count += usize::from(keep);
+        }
+        self.resize(count);
+    }
+
+    #[inline(always)]
+    fn resize(&mut self, len: usize) {
+        self.nodes.resize(len * self.size, 0);
+        self.edges.resize(len * n_pairs(self.size), 0);
+        self.first_groups.resize(len, 0);
     }
 
     pub(super) fn clear(&mut self) {
@@ -111,14 +155,14 @@ impl Sets {
     /// Appends each set as ascending ids.
     pub fn write_ids(&self, graph: &Graph, ids: &mut Vec<u32>) {
         let start = ids.len();
-        ids.extend(self.nodes.iter().map(|&u| graph.id(u)));
         if self.size == 3 {
-            for row in ids[start..].as_chunks_mut().0 {
-                let [a, b, c] = *row;
-                *row = [a.min(b).min(c), a.min(b).max(a.max(b).min(c)), a.max(b).max(c)];
+            ids.resize(start + self.nodes.len(), 0);
+            for (row, (nodes, _)) in ids[start..].as_chunks_mut().0.iter_mut().zip(self.triangles()) {
+                *row = sorted(nodes.map(|u| graph.id(u)));
             }
         } else {
-            ids[start..].chunks_exact_mut(self.size).for_each(<[u32]>::sort_unstable);
+            ids.extend(self.nodes.iter().map(|&u| graph.id(u)));
+            ids[start..].chunks_exact_mut(self.size).for_each(sort_short);
         }
     }
 }

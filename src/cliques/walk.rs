@@ -251,7 +251,8 @@ impl<'a> Walker<'a> {
     fn cliques(&mut self, u: u32, flush: &mut impl FnMut(&mut Sets, usize) -> Result<()>) -> Result<()> {
         let Self { search, after_pivot, after_edge, closers, batch } = self;
         let (graph, Query { size, kind, .. }) = (&search.projection.graph, search.query);
-        let later = graph.later(u);
+        let (later, (least, most)) = (graph.later(u), kind.first_groups());
+        let admits = |first_group: u32| first_group.wrapping_sub(least) <= most - least;
         if later.len() + 1 < size {
             return Ok(());
         }
@@ -269,12 +270,10 @@ impl<'a> Walker<'a> {
             let thirds = after_pivot.probe.hits(v, &mut after_pivot.hits);
             if size == 3 {
                 closers.record(tails);
-                for &Hit { node: w, edge: vw } in thirds {
+                batch.extend_triangles(thirds, |&Hit { node: w, edge: vw }| {
                     let first_group = closers.take(w);
-                    if kind.admits(first_group) {
-                        batch.push(&[u, v, w], &[uv, from_pivot(w), vw], first_group);
-                    }
-                }
+                    ([u, v, w], [uv, from_pivot(w), vw], first_group, admits(first_group))
+                });
                 flush(batch, BATCH)?;
                 continue;
             }
@@ -284,7 +283,7 @@ impl<'a> Walker<'a> {
                 closers.record(after_edge.branches.tails(position));
                 for &Hit { node: x, edge: wx } in after_edge.probe.hits(w, &mut after_edge.hits) {
                     let first_group = closers.take(x);
-                    if kind.admits(first_group) {
+                    if admits(first_group) {
                         let vx = thirds[after_edge.branches.position(x)].edge;
                         batch.push(
                             &[u, v, w, x],
@@ -331,12 +330,12 @@ impl<'a> Walker<'a> {
 }
 
 impl Kind {
-    #[inline(always)]
-    fn admits(self, first_group: u32) -> bool {
+    /// The least and the greatest first group that a set of this kind can have.
+    fn first_groups(self) -> (u32, u32) {
         match self {
-            Self::All => true,
-            Self::Open | Self::OpenAndWedges => first_group == NONE,
-            Self::ClosedSince(since) => (since..NONE).contains(&first_group),
+            Self::All => (0, NONE),
+            Self::Open | Self::OpenAndWedges => (NONE, NONE),
+            Self::ClosedSince(since) => (since.min(NONE - 1), NONE - 1),
         }
     }
 

@@ -21,18 +21,25 @@ pub struct Ties {
 }
 
 impl Ties {
+    /// Takes each edge's weight and its number of triangles.
+    ///
     /// Each edge spreads its weight evenly over its triangles. Light triangles are sampled, in
     /// proportion to their weight.
-    pub fn new(projection: &Projection, weights: &[f32], seed: u64, job: &Job) -> Result<Self> {
+    pub fn new(
+        projection: &Projection,
+        weights: &[f32],
+        triangles: &[u32],
+        seed: u64,
+        job: &Job,
+    ) -> Result<Self> {
         let graph = &projection.graph;
-        ensure!(weights.len() == graph.n_edges(), "each edge needs a weight");
+        ensure!(
+            weights.len() == graph.n_edges() && triangles.len() == weights.len(),
+            "each edge needs a weight and a count"
+        );
         let search = Search::new(projection, Query::new(3, Kind::All))?;
-        let shares: Vec<f32> = search
-            .triangles_by_edge(job)?
-            .iter()
-            .zip(weights)
-            .map(|(&count, weight)| weight / count as f32)
-            .collect();
+        let shares: Vec<f32> =
+            triangles.iter().zip(weights).map(|(&count, weight)| weight / count as f32).collect();
         let least = TRIANGLES_PER_EDGE.recip();
         let kept = search.fold_ordered(job, Vec::new, |kept, sets| {
             for (&[u, v, w], edges) in sets.triangles() {

@@ -80,7 +80,9 @@ impl Counts {
     fn planted(&self) -> f64 {
         let margins = self.margins(&self.edges);
         let total: f64 = margins.iter().sum();
-        let gain = |weight: f64, share: f64| if weight > 1e-6 { weight * (weight / total / share).ln() } else { 0.0 };
+        let gain = |weight: f64, share: f64| {
+            if weight > 1e-6 { weight * (weight / total / share).ln() } else { 0.0 }
+        };
         let (mut sum, mut between, mut share_between) = (0.0, total, 1.0);
         for (&inside, margin) in self.edges.iter().step_by(self.k + 1).zip(margins) {
             let share = (margin / total).powi(2);
@@ -181,7 +183,7 @@ pub fn refine(
     if triangles.scored != triangles.moving {
         counts = Counts::new(ties, &labels, k, triangles.scored, job)?;
     }
-    
+
     Ok(Fit {
         edges: counts.information(&counts.edges, 2.0) / 2.0,
         triangles: counts.information(&counts.triangles, 3.0) / 6.0,

@@ -52,7 +52,7 @@ impl Graph {
 
         let later = job.map_blocks(
             n,
-            1024,
+            n.div_ceil(256).max(1),
             || vec![0; max_degree],
             |kept, block| {
                 let mut later = Lists::default();
@@ -90,6 +90,11 @@ impl Graph {
     #[inline]
     pub fn rank(&self, id: u32) -> u32 {
         self.ranks[id as usize]
+    }
+
+    /// Each rank's id.
+    pub fn ids(&self) -> &[u32] {
+        &self.ids
     }
 
     pub fn degrees(&self) -> &[u32] {

@@ -11,7 +11,7 @@ use crate::projection::Projection;
 use crate::solver::ln;
 
 /// Adamic-Adar weights are summed as whole multiples of the inverse of this.
-const FIXED_POINT: f64 = (1_u64 << 38) as f64;
+const FIXED_POINT: f64 = (1 << 25) as f64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Measure {
@@ -61,7 +61,7 @@ impl Local {
         let graph = &projection.graph;
         let shared = if measures.iter().any(|measure| measure.needs_neighbors()) {
             let neighborhoods = Neighborhoods::new(graph);
-            let rarity = |&degree: &u32| (FIXED_POINT / f64::from(degree.max(2)).ln()).round() as u64;
+            let rarity = |&degree: &u32| (FIXED_POINT / f64::from(degree.max(2)).ln()).round() as u32;
             Some(Shared {
                 edge_triangles: neighborhoods.edge_triangles(graph, job)?,
                 rarity: WordWeights::new(&graph.degrees().iter().map(rarity).collect::<Vec<_>>()),
@@ -79,18 +79,28 @@ impl Local {
         f64::from(self.projection.graph.degrees()[u as usize])
     }
 
-    fn write_plain(&self, measure: Measure, sets: &Sets, column: &mut [f64]) {
-        let n = n_pairs(sets.size()) as f64;
-        let weight = |edge: u32| self.edge_counts[edge as usize];
+    #[inline(always)]
+    fn plain(&self, measure: Measure, nodes: &[u32], edges: &[u32]) -> f64 {
+        let (n, weight) = (edges.len() as f64, |edge: u32| self.edge_counts[edge as usize]);
         let product = |a, b| a * b;
-        for ((nodes, edges), score) in sets.iter().zip(column) {
-            *score = match measure {
-                Measure::HarmonicMean => n / fold_sorted(edges, |edge| weight(edge).recip(), |a, b| a + b),
-                Measure::GeometricMean => fold_sorted(edges, weight, product).powf(n.recip()),
-                Measure::ArithmeticMean => edges.iter().map(|&edge| weight(edge)).sum::<f64>() / n,
-                Measure::PreferentialAttachment => nodes.iter().map(|&u| self.degree(u)).product(),
-                _ => fold_sorted(nodes, |u| self.event_counts[u as usize], product),
-            };
+        match measure {
+            Measure::HarmonicMean => n / fold_sorted(edges, |edge| weight(edge).recip(), |a, b| a + b),
+            Measure::GeometricMean => fold_sorted(edges, weight, product).powf(n.recip()),
+            Measure::ArithmeticMean => edges.iter().map(|&edge| weight(edge)).sum::<f64>() / n,
+            Measure::PreferentialAttachment => nodes.iter().map(|&u| self.degree(u)).product(),
+            _ => fold_sorted(nodes, |u| self.event_counts[u as usize], product),
+        }
+    }
+
+    fn write_plain(&self, measure: Measure, sets: &Sets, column: &mut [f64]) {
+        if sets.size() == 3 {
+            for (score, (nodes, edges)) in column.iter_mut().zip(sets.triangles()) {
+                *score = self.plain(measure, nodes, edges);
+            }
+        } else {
+            for (score, (nodes, edges)) in column.iter_mut().zip(sets.iter()) {
+                *score = self.plain(measure, nodes, edges);
+            }
         }
     }
 
@@ -103,7 +113,7 @@ impl Local {
     ) -> impl Iterator<Item = f64> + 'a {
         let no_edge = self.projection.graph.no_edge();
         edges.iter().enumerate().map(move |(pair, &edge)| {
-            match pairs(nodes.len()).nth(pair).filter(|_| edge == no_edge) {
+            match (edge == no_edge).then(|| pairs(nodes.len()).nth(pair)).flatten() {
                 Some((a, b)) => f64::from(shared.neighborhoods.count_common(nodes[a], nodes[b])),
                 None => f64::from(shared.edge_triangles[edge as usize]),
             }

@@ -10,7 +10,7 @@ mod overlap;
 mod tally;
 mod walks;
 
-use ndarray::{Array2, Axis};
+use ndarray::{Array2, Axis, ShapeBuilder};
 
 pub use features::Features;
 pub use linear::{Linear, moments};
@@ -65,7 +65,7 @@ pub fn score_ids(
 ) -> Result<Array2<f64>> {
     const BLOCK: usize = 512;
     Sets::from_ids(graph, &[], size)?;
-    let mut scores = Array2::zeros((ids.len() / size, scorer.width()));
+    let mut scores = Array2::zeros((ids.len() / size, scorer.width()).f());
     let blocks = scores.axis_chunks_iter_mut(Axis(0), BLOCK).zip(ids.chunks(BLOCK * size));
     job.fill(blocks, Vec::new, |buffer, _, (mut block, ids)| {
         let sets = Sets::from_ids(graph, ids, size)?;

@@ -66,8 +66,12 @@ impl Neighborhoods {
     pub fn common(&self, nodes: &[u32]) -> Vec<Block> {
         let mut common = self.blocks[nodes[0] as usize].to_vec();
         for &v in &nodes[1..] {
-            let mut kept = Vec::with_capacity(common.len());
-            self.intersect(&common, v, |index, bits| kept.extend((bits != 0).then_some((index, bits))));
+            let (mut kept, mut count) = (vec![(0, 0); common.len()], 0);
+            self.intersect(&common, v, |index, bits| {
+                kept[count] = (index, bits);
+                count += usize::from(bits != 0);
+            });
+            kept.truncate(count);
             common = kept;
         }
         common
@@ -112,28 +116,43 @@ pub fn count(neighborhoods: &Neighborhoods, blocks: &[Block], v: u32) -> u32 {
 /// The sum of `weights` over the nodes of `blocks` that neighbour `v`.
 #[multiversion(targets("x86_64+bmi1+popcnt"))]
 pub fn weigh(neighborhoods: &Neighborhoods, blocks: &[Block], v: u32, weights: &WordWeights) -> u64 {
+    // Empty words are dropped first and without a branch, since they come at random.
     let mut sum = 0;
-    neighborhoods.intersect(blocks, v, |index, bits| sum += weights.sum(index, bits));
+    for blocks in blocks.chunks(64) {
+        let (mut indices, mut words, mut count) = ([0; 64], [0; 64], 0);
+        neighborhoods.intersect(
+            blocks,
+            v,
+            #[inline(always)]
+            |index, bits| {
+                (indices[count % 64], words[count % 64]) = (index, bits);
+                count += usize::from(bits != 0);
+            },
+        );
+        for (&index, &bits) in indices.iter().zip(&words).take(count) {
+            sum += u64::from(weights.sum(index, bits));
+        }
+    }
     sum
 }
 
-/// Whole-number weights of nodes, so that sums are exact and equal sets tie.
+/// Whole-number weights of nodes, so that sums are exact and equal sets tie. Each is below 2^26.
 #[derive(Debug)]
 pub struct WordWeights {
-    nodes: Vec<[u64; 64]>,
+    nodes: Vec<[u32; 64]>,
     first_tabled: usize,
     /// For each byte of the highest words, which are the fullest, the sum for each of its values.
-    tables: Vec<[[u64; 256]; 8]>,
+    tables: Vec<[[u32; 256]; 8]>,
 }
 
 impl WordWeights {
-    pub fn new(weights: &[u64]) -> Self {
-        // 32 tables fill a second-level cache of 512 kB.
-        const TABLED_WORDS: usize = 32;
-        let pad = |word: &[u64]| std::array::from_fn(|bit| word.get(bit).copied().unwrap_or(0));
-        let nodes: Vec<[u64; 64]> = weights.chunks(64).map(pad).collect();
+    pub fn new(weights: &[u32]) -> Self {
+        // 64 tables fill a second-level cache of 512 kB.
+        const TABLED_WORDS: usize = 64;
+        let pad = |word: &[u32]| std::array::from_fn(|bit| word.get(bit).copied().unwrap_or(0));
+        let nodes: Vec<[u32; 64]> = weights.chunks(64).map(pad).collect();
         let first_tabled = nodes.len().saturating_sub(TABLED_WORDS);
-        let table = |word: &[u64; 64]| {
+        let table = |word: &[u32; 64]| {
             let mut table = [[0; 256]; 8];
             for (byte, sums) in table.iter_mut().enumerate() {
                 for value in 1..256_usize {
@@ -147,7 +166,7 @@ impl WordWeights {
     }
 
     #[inline(always)]
-    fn sum(&self, index: u32, mut bits: u64) -> u64 {
+    fn sum(&self, index: u32, mut bits: u64) -> u32 {
         if let Some(table) = (index as usize).checked_sub(self.first_tabled) {
             return self.tables[table]
                 .iter()

@@ -14,6 +14,7 @@ struct Run {
 #[derive(Clone, Debug, Default)]
 pub struct Pattern {
     runs: Vec<Run>,
+    last_column: u32,
 }
 
 /// Calls `$visit` on each row's columns and its entry of `$values`.
@@ -23,8 +24,8 @@ macro_rules! for_each_row {
         for run in &$pattern.runs {
             let (here, rest) = values.split(run.n_rows);
             values = rest;
-            // The lengths of second-order rows with 1 to 5 members.
-            for_each_row!(@run run, here, $row, $value, $visit, 1 3 6 10 15);
+            // The lengths of second-order rows with 1 to 7 members.
+            for_each_row!(@run run, here, $row, $value, $visit, 1 3 6 10 15 21 28);
         }
     }};
     (@run $run:ident, $here:ident, $row:ident, $value:ident, $visit:block, $($width:literal)*) => {
@@ -56,25 +57,38 @@ impl<'a> Rest<&'a mut [f64]> {
     }
 }
 
-#[inline(always)]
-fn gather(row: &[u32], vector: &[f64]) -> f64 {
-    // Four chains, so that a long row is not bound by the latency of addition.
-    let (quads, rest) = row.as_chunks::<4>();
-    let tail = rest.iter().fold(vector[0], |sum, &column| sum + vector[column as usize]);
-    let Some((first, quads)) = quads.split_first() else { return tail };
-    let mut sums = first.map(|column| vector[column as usize]);
-    for quad in quads {
-        for lane in 0..4 {
-            sums[lane] += vector[quad[lane] as usize];
+/// A vector that has an entry for every column of one pattern. The loops below do little else than
+/// index it, so checking that once instead of for each entry saves a quarter of their time.
+struct Checked<V>(V);
+
+#[allow(unsafe_code)]
+impl Checked<&[f64]> {
+    #[inline(always)]
+    fn gather(&self, row: &[u32]) -> f64 {
+        // SAFETY: `row` belongs to the pattern whose `check` made `self`.
+        let entry = |column: u32| unsafe { *self.0.get_unchecked(column as usize) };
+        // Four chains, so that a long row is not bound by the latency of addition.
+        let (quads, rest) = row.as_chunks::<4>();
+        let tail = rest.iter().fold(entry(0), |sum, &column| sum + entry(column));
+        let Some((first, quads)) = quads.split_first() else { return tail };
+        let mut sums = first.map(entry);
+        for quad in quads {
+            for lane in 0..4 {
+                sums[lane] += entry(quad[lane]);
+            }
         }
+        tail + ((sums[0] + sums[1]) + (sums[2] + sums[3]))
     }
-    tail + ((sums[0] + sums[1]) + (sums[2] + sums[3]))
 }
 
-#[inline(always)]
-fn scatter(row: &[u32], value: f64, sums: &mut [f64]) {
-    for &column in row {
-        sums[column as usize] += value;
+#[allow(unsafe_code)]
+impl Checked<&mut [f64]> {
+    #[inline(always)]
+    fn scatter(&mut self, row: &[u32], value: f64) {
+        for &column in row {
+            // SAFETY: `row` belongs to the pattern whose `check` made `self`.
+            unsafe { *self.0.get_unchecked_mut(column as usize) += value };
+        }
     }
 }
 
@@ -82,6 +96,7 @@ impl Pattern {
     /// Appends a row. Append rows of equal length one after the other.
     #[inline]
     pub fn push(&mut self, columns: &[u32]) {
+        self.last_column = columns.iter().fold(self.last_column, |last, &column| last.max(column));
         match self.runs.last_mut() {
             Some(run) if run.width == columns.len() => {
                 run.n_rows += 1;
@@ -89,6 +104,11 @@ impl Pattern {
             }
             _ => self.runs.push(Run { width: columns.len(), n_rows: 1, columns: columns.to_vec() }),
         }
+    }
+
+    fn check<V: AsRef<[f64]>>(&self, vector: V) -> Checked<V> {
+        assert!((self.last_column as usize) < vector.as_ref().len());
+        Checked(vector)
     }
 
     pub fn n_rows(&self) -> usize {
@@ -103,16 +123,18 @@ impl Pattern {
 
     /// `product = X vector`.
     pub fn times(&self, vector: &[f64], product: &mut [f64]) {
+        let vector = self.check(vector);
         for_each_row!(self, Rest(product), |row, value| {
-            *value = gather(row, vector);
+            *value = vector.gather(row);
         });
     }
 
     /// `product = Xᵀ vector`.
     pub fn transposed_times(&self, vector: &[f64], product: &mut [f64]) {
         product.fill(0.0);
+        let mut sums = self.check(&mut *product);
         for_each_row!(self, Rest(vector), |row, value| {
-            scatter(row, *value, product);
+            sums.scatter(row, *value);
         });
         product[0] = super::sum(vector);
     }
@@ -120,11 +142,11 @@ impl Pattern {
     /// `product = Xᵀ diag(weights) X vector`, in one pass.
     pub fn gram_times(&self, weights: &[f64], vector: &[f64], product: &mut [f64]) {
         product.fill(0.0);
-        let mut total = 0.0;
+        let (vector, mut sums, mut total) = (self.check(vector), self.check(&mut *product), 0.0);
         for_each_row!(self, Rest(weights), |row, weight| {
-            let value = weight * gather(row, vector);
+            let value = weight * vector.gather(row);
             total += value;
-            scatter(row, value, product);
+            sums.scatter(row, value);
         });
         product[0] = total;
     }

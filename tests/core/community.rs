@@ -1,6 +1,7 @@
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
+use triadic::cliques::{Kind, Query, Search};
 use triadic::community::{Stack, Ties, Triangles, dense_groups, refine, slice_sums, times_block};
 use triadic::lists::Lists;
 
@@ -65,7 +66,12 @@ fn refinement_keeps_all_groups_and_reports_the_gain_of_its_result() {
         if graph.n_edges() < 5 {
             continue;
         }
-        let ties = Ties::new(&case.projection, &vec![1.0; graph.n_edges()], seed, &case.job).unwrap();
+        let counts = Search::new(&case.projection, Query::new(3, Kind::All))
+            .unwrap()
+            .triangles_by_edge(&case.job)
+            .unwrap();
+        let ties =
+            Ties::new(&case.projection, &vec![1.0; graph.n_edges()], &counts, seed, &case.job).unwrap();
         assert!(dense_groups(&ties, 3, seed, &case.job).unwrap().contains(&2));
         let triangles = Triangles { moving: true, scored: true };
         let fit =

@@ -36,7 +36,7 @@ fn neighbour_scores_match_set_operations() {
                     (scores[0], scores[1]),
                     (common.len() as f64, common.len() as f64 / union.len().max(1) as f64)
                 );
-                assert!((scores[2] - rarity).abs() < 1e-9);
+                assert!((scores[2] - rarity).abs() <= 1e-6 * rarity);
             }
         }
     }

@@ -13,7 +13,7 @@ from .network import Network
 
 #: The eigenvectors' residual, relative to the top eigenvalue, and the most products to reach it.
 LIMITS = (1e-3, 2000)
-N_INIT = 4
+N_INIT = 2
 
 
 def spectral_clustering(

@@ -1,10 +1,12 @@
 """Spectral embeddings of a network, and k-means on their rows."""
 
+import math
 import warnings
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn import config_context
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 
@@ -13,8 +15,9 @@ from .eigen import Decomposition, Eigen, leading, random_block, synchronize
 from .network import Network
 from .slices import Block, Slices, summed_times
 
-#: k-means places its centres with a sample of this many rows, plus this many for each group.
-SAMPLE = (1000, 100)
+#: k-means is seeded with a sample of this many rows, plus this many for each group.
+SAMPLE = (500, 30)
+N_SEEDINGS = 4
 
 
 def unit_rows(block: Block) -> Block:
@@ -41,7 +44,7 @@ def normalized_eigenvectors(
 def decompose(slices: Slices, k: int, tol: float, max_steps: int, rng: np.random.Generator) -> Decomposition:
     """Start from the top eigenvectors of Σ S², where random starts often end in a poor optimum."""
     start = random_block(slices.n_nodes, k, slices.dtype, rng)
-    basis = leading(slices.squared_times, start, k, "positive", max(tol, 1e-3), min(max_steps, 200)).vectors
+    basis = leading(slices.squared_times, start, k, "positive", max(tol, 1e-2), min(max_steps, 100)).vectors
     result = synchronize(slices, np.ascontiguousarray(basis), tol, max_steps)
     # Any rotation is as good; this one puts the columns in order of their energy.
     energies, rotation = np.linalg.eigh(result.energy)
@@ -50,15 +53,34 @@ def decompose(slices: Slices, k: int, tol: float, max_steps: int, rng: np.random
     )
 
 
+def _seeds(points: Block, k: int, count: int, rng: np.random.Generator) -> Block:
+    """Return `count` sets of centres by greedy k-means++, all at once: count × k × dimension."""
+    n, trials, runs = len(points), 2 + int(math.log(k)), np.arange(count)
+    norms, doubled = np.einsum("ij,ij->i", points, points), np.ascontiguousarray(-2 * points.T)
+    chosen, nearest = np.empty((count, k), np.intp), np.full((count, n), 4 * norms.max() + 1e-30, points.dtype)
+    for step in range(k):
+        totals = np.cumsum(nearest + 1e-30, axis=1, dtype=np.float64)
+        drawn = np.array([own.searchsorted(own[-1] * rng.random(trials)) for own in totals])
+        distances = (points[drawn.ravel()] @ doubled).reshape(count, trials, n)
+        distances += norms
+        distances += norms[drawn][..., None]
+        np.minimum(distances, nearest[:, None], out=distances)
+        best = distances.sum(axis=2).argmin(axis=1)
+        chosen[:, step], nearest = drawn[runs, best], np.maximum(distances[runs, best], 0)
+    return points[chosen[np.argsort(nearest.sum(axis=1))]]
+
+
 def k_means(points: Block, k: int, n_init: int, rng: np.random.Generator) -> Codes:
-    """Return exactly `k` groups, even if fewer points than that are distinct."""
+    """Return exactly `k` groups, even if fewer points than that are distinct.
+
+    Many seedings are drawn on a sample, and only the `n_init` best are iterated on all points.
+    """
     size = SAMPLE[0] + SAMPLE[1] * k
-    sample = points if len(points) <= 2 * size else points[rng.choice(len(points), size, replace=False)]
-    seed = int(rng.integers(2**31))
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        model = KMeans(k, n_init=n_init, random_state=seed).fit(sample)
-        if sample is not points:
-            model = KMeans(k, init=model.cluster_centers_, max_iter=3, random_state=seed).fit(points)
+    sample = points if len(points) <= size else points[rng.choice(len(points), size, replace=False)]
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning), config_context(assume_finite=True, skip_parameter_validation=True):
+        starts = _seeds(sample.astype(np.float32), k, N_SEEDINGS, rng)[:n_init]
+        fits = (KMeans(k, init=centres, tol=1e-3, max_iter=100).fit(points) for centres in starts)
+        model = min(fits, key=lambda fit: fit.inertia_)
     labels: Codes = model.labels_.astype(np.uint32)
     for empty in np.flatnonzero(np.bincount(labels, minlength=k) == 0):
         labels[np.flatnonzero(labels == np.bincount(labels).argmax())[-1]] = empty

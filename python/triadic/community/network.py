@@ -30,9 +30,9 @@ class Network:
         return np.asarray(np.maximum(weights / weights.max(), 1e-12))
 
     @cached_property
-    def triangles(self) -> NDArray[np.float64]:
+    def triangles(self) -> NDArray[np.uint32]:
         """For each edge, the number of its triangles."""
-        return self.projection.edge_triangles(self.n_jobs).astype(np.float64)
+        return self.projection.edge_triangles(self.n_jobs)
 
     def slice_sums(self, labels: Codes, dtype: Any) -> sparse.csr_array:
         """Edges × groups: each edge's common neighbours in each group."""

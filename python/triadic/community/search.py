@@ -23,6 +23,9 @@ MAX_SWEEPS = 20
 #: These views claim groups that are dense inside. They are only tidied: with more sweeps, a wrong
 #: claim drifts to a split by degree, which scores well and says little.
 SWEEPS = {"dense groups": 2, "triangle counts": 2}
+#: Two unrelated methods do not split a group alike by chance. Where the edges and the dense groups
+#: overlap this much in every group, the edges have settled the matter, and triangles are not tried.
+AGREEMENT = 0.8
 #: The residual slices are mixed down to at most this many.
 MAX_SLICES = 4
 #: Triangles are used up to this many groups, if there are this many edges for each triple of them.
@@ -68,7 +71,7 @@ class Search:
     ) -> None:
         self.network, self.motif, self.init, self.rng = network, motif, init, rng
         self.weights, self.seed = tempered(network.weights), int(rng.integers(2**63))
-        self.ties = _core.Ties(network.projection, self.weights, self.seed, network.n_jobs)
+        self.ties = _core.Ties(network.projection, self.weights, network.triangles, self.seed, network.n_jobs)
 
     def propose(self, k: int) -> list[Proposal]:
         network, dimension = self.network, min(k + 1, self.network.n_nodes)
@@ -78,7 +81,7 @@ class Search:
         )
         embedding = unit_rows(eigen.vectors * np.abs(eigen.values).astype(np.float32))
         use_triangles = self.motif == "triangle" and self._supports_triangles(k)
-        edges = k_means(embedding, k, 3, self.rng)
+        edges = k_means(embedding, k, 2, self.rng)
         if self.motif not in {"triangle", None}:
             start = edges if self.init is None else self.init
             embedding = self._embed(
@@ -86,17 +89,18 @@ class Search:
                 dimension,
                 (1e-4, 60),
             )
-            return [Proposal(str(self.motif), embedding, k_means(embedding, k, 10, self.rng), *[np.nan] * 4)]
+            return [Proposal(str(self.motif), embedding, k_means(embedding, k, 4, self.rng), *[np.nan] * 4)]
 
         starts = [("edges", embedding, edges)]
         dense = self.ties.dense_groups(k, self.seed, network.n_jobs)
         if k <= dense.max() + 1 <= MAX_GROUPS:
             starts.append(("dense groups", embedding, merge_groups(dense, network.ends, self.weights, k)))
         proposals = self._refine(starts, k, use_triangles)
-        if use_triangles and k > 1:
+        settled = self.init is None and len(proposals) > 1 and _agree(proposals[0].labels, proposals[1].labels, k)
+        if use_triangles and k > 1 and not settled:
             views = self._triangle_views(proposals[0].labels, dimension)
             proposals += self._refine(
-                [(view, own, k_means(own, k, 2, self.rng)) for view, own in views.items()], k, True
+                [(view, own, k_means(own, k, 1, self.rng)) for view, own in views.items()], k, True
             )
         return proposals
 
@@ -169,6 +173,13 @@ class Search:
         values[:, 0] = edges
         values[closed, 1:] = np.concatenate([residuals(rows) @ mixing for rows in blocks])
         return values
+
+
+def _agree(first: Codes, second: Codes, k: int) -> bool:
+    """Whether each group of one partition is nearly a group of the other."""
+    shared = np.bincount(first * k + second, minlength=k * k).reshape(k, k)
+    either = shared.sum(axis=0) + shared.sum(axis=1, keepdims=True) - shared
+    return bool(((shared / either).max(axis=1) >= AGREEMENT).all())
 
 
 def choose(proposals: list[Proposal]) -> Proposal:

@@ -21,6 +21,8 @@ from .search import Search, choose, weigh_evidence
 SMALL_COMPONENT = 0.1
 #: "auto" stops after this many numbers of groups in a row without better evidence.
 PATIENCE = 5
+#: From this size on, the published method runs in single precision where that can reach `tol`.
+MIN_SINGLE_EDGES = 10_000
 
 
 class SynSD(Clusterer):
@@ -77,7 +79,7 @@ class SynSD(Clusterer):
         undirected: str = "either",
         method: str = "default",
         max_clusters: int = 30,
-        tol: float = 1e-5,
+        tol: float = 1e-4,
         max_iter: int = 1000,
         random_state: Any = 0,
         n_jobs: int | None = None,
@@ -123,7 +125,8 @@ class SynSD(Clusterer):
             init = higher_order_clustering(network, k, 0, rng).labels
         elif init is None:
             init = spectral_clustering(network, network.weights, k, 1, rng).labels
-        result = decompose(motif_slices(network, init, motif, None, np.float64), k, tol, max_steps, rng)
+        dtype = np.float32 if tol >= 1e-4 and len(network.ends) >= MIN_SINGLE_EDGES else np.float64
+        result = decompose(motif_slices(network, init, motif, None, dtype), k, tol, max_steps, rng)
         extras = {"view_": f"{motif} slices", "objectives_": np.array(result.objectives)}
         return Clustering(k_means(result.basis, k, N_INIT, rng), result.basis, result.converged, extras)
 

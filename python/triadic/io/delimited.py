@@ -4,6 +4,7 @@ import csv
 import io
 import re
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
@@ -24,6 +25,7 @@ from .table import TEXT, Column, Table, is_blank, mask, matches
 from .vocabulary import is_known
 
 SAMPLE_LINES = 200
+SAMPLE_BYTES = 2**20
 #: A ragged table is padded to a rectangle of at most this many cells for each one it has.
 MAX_PADDING = 50
 
@@ -69,12 +71,13 @@ def _comment_pattern(lines: list[str]) -> str:
     return r"^([#%]+( |$)|%|```)" if hashtags or named else r"^([#%]|```)"
 
 
-def parse_text(text: str, reading: Reading) -> Table | Cells:
+def parse_text(content: bytes, reading: Reading) -> Table | Cells:
     """Return a table if the text has a header, and else its rows."""
     options = reading.options
-    if hint := re.match(r'"?sep=(.)"?\W*?[\r\n]', text):
-        text = text[hint.end() :]
-    found = (line for line in _LINE.finditer(text) if line[1].strip(' \t,;"'))
+    end_of_sample = content.find(b"\n", SAMPLE_BYTES) + 1 or len(content)
+    text = content[:end_of_sample].decode()
+    hint = re.match(r'"?sep=(.)"?\W*?[\r\n]', text)
+    found = (line for line in _LINE.finditer(text, hint.end() if hint else 0) if line[1].strip(' \t,;"'))
     head = list(islice(found, 10 * SAMPLE_LINES))
     if not head:
         raise ValueError("it is empty")
@@ -89,12 +92,12 @@ def parse_text(text: str, reading: Reading) -> Table | Cells:
     layout = find_layout([split_line(line, sep) or [""] for line in lines], options)
     reading.notes.append(f"cells are separated by {_SEP_NAMES.get(sep, repr(sep))}")
     _note_titles(layout.n_skipped - (layout.header is not None), reading)
-    body = text[sample[layout.n_skipped - 1].end() if layout.n_skipped else sample[0].start() :]
+    start = len(text[: sample[layout.n_skipped - 1].end() if layout.n_skipped else sample[0].start()].encode())
 
     header = layout.header
     if header is not None and sep != WHITESPACE:
-        return _tidy(header, _read_columns(body, sep, len(header), comment), reading)
-    cells = _read_cells(body, sep, comment)
+        return _tidy(header, _read_columns(content, start, sep, len(header), comment), reading)
+    cells = _read_cells(content[start:].decode(), sep, comment)
     if header is None:
         return cells
     if cells.sizes.max(initial=0) > len(header):
@@ -119,35 +122,52 @@ def _split_quoted(text: str, sep: str) -> list[Row]:
         raise ValueError(f"a quote is not closed ({error})") from error
 
 
-def _read_columns(body: str, sep: str, width: int, comment: str) -> list[Column]:
-    odd_rows: dict[int, str] = {}
+def _quoted_rows(body: str, sep: str, comment: str) -> list[Row]:
+    return [row for row in _split_quoted(body, sep) if row and not re.match(comment, row[0])]
+
+
+def _read_columns(content: bytes, start: int, sep: str, width: int, comment: str) -> list[Column]:
+    quoted, body = content.find(b'"', start) >= 0, pa.py_buffer(content).slice(start)
+    if not body.size or (quoted and re.search(re.escape(sep).encode() + b' +"', content[start : start + SAMPLE_BYTES])):
+        # Arrow takes a quote after a space for part of the cell.
+        return _pad(_quoted_rows(content[start:].decode(), sep, comment), width, sep)
+    if quoted:
+        # The last row is a marker, which an open quote would swallow.
+        body = pa.py_buffer(b"".join([body, f"\n\0{sep * (width - 1)}\n".encode()]))
+    names, odd_rows = [str(i) for i in range(width)], {}
 
     def set_aside(row: Any) -> str:
         odd_rows[row.number - 1] = row.text
         return "skip"
 
-    quoted = '"' in body
-    if quoted and re.search(rf'{re.escape(sep)} +"', body[:100_000]):
-        # Arrow takes a quote after a space for part of the cell.
-        rows = [row for row in _split_quoted(body, sep) if row and not re.match(comment, row[0])]
-        return _pad(rows, width, sep)
-    names = [str(i) for i in range(width)]
-    # The last row is a marker, which an open quote would swallow. Row numbers need one thread.
-    table = pyarrow.csv.read_csv(
-        pa.py_buffer(f"{body}\n\0{sep * (width - 1)}\n".encode()),
-        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=2**24),
-        pyarrow.csv.ParseOptions(delimiter=sep, newlines_in_values=quoted, invalid_row_handler=set_aside),
-        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, TEXT), check_utf8=False),
-    )
-    if not len(table) or table[0][-1].as_py() != "\0":
+    def parse(handler: Any) -> Any:
+        # Rows are numbered only on one thread.
+        return pyarrow.csv.read_csv(
+            body,
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=handler is None, block_size=2**22),
+            pyarrow.csv.ParseOptions(delimiter=sep, newlines_in_values=quoted, invalid_row_handler=handler),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, TEXT), check_utf8=False),
+        )
+
+    try:
+        table = parse(None)
+    except pa.ArrowInvalid:
+        table = parse(set_aside)
+    if quoted and (not len(table) or table[0][-1].as_py() != "\0"):
         raise ValueError("a quote is not closed")
-    columns = [pc.utf8_trim_whitespace(column[:-1]).combine_chunks() for column in table.columns]
+    padded = quoted or not content.isascii() or any(space in content for space in {b" ", b"\t"} - {sep.encode()})
+
+    def finish(column: Column) -> Column:
+        return (pc.utf8_trim_whitespace(column) if padded else column).combine_chunks()
+
+    with ThreadPoolExecutor() as pool:
+        columns = list(pool.map(finish, table[: len(table) - quoted].columns))
     if odd_rows:
         kept = {number: text for number, text in odd_rows.items() if not re.match(comment, text)}
-        padded = _pad([_split_quoted(text + "\n", sep)[0] for text in kept.values()], width, sep)
+        mended = _pad([_split_quoted(text + "\n", sep)[0] for text in kept.values()], width, sep)
         even = np.delete(np.arange(len(columns[0]) + len(odd_rows)), list(odd_rows))
         order = np.argsort(np.concatenate([even, list(kept)]), kind="stable")
-        columns = [pa.concat_arrays(parts).take(order) for parts in zip(columns, padded, strict=True)]
+        columns = [pa.concat_arrays(parts).take(order) for parts in zip(columns, mended, strict=True)]
     return columns
 
 
@@ -170,8 +190,7 @@ def _read_cells(body: str, sep: str, comment: str) -> Cells:
         body = (
             re.sub(r"(?m)^[ \t]+|[ \t]+(?=\r?$)", "", body).replace("\t", " ") if sep == WHITESPACE else body
         )
-        rows = [row for row in _split_quoted(body, sep) if row and not re.match(comment, row[0])]
-        return _from_rows(rows)
+        return _from_rows(_quoted_rows(body, sep, comment))
     lines = pc.split_pattern(pa.array([body.replace("\r", "\n")], TEXT), "\n").flatten()
     lines = pc.utf8_rtrim(pc.utf8_ltrim(lines, " \t" if sep == WHITESPACE else " "), f" \t{sep}")
     keep = ~is_blank(lines)

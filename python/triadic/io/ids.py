@@ -5,10 +5,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from .. import _core
 from .._checks import plural
 from ..data.labels import Nodes, as_labels, sort_codes
 from .options import Reading
-from .table import TEXT, Column, is_text, mask, matches, plain
+from .table import TEXT, Column, is_text, mask, matches, plain, text_offsets
 
 Numbered = tuple[NDArray[np.int32], Column]
 
@@ -16,6 +17,9 @@ Numbered = tuple[NDArray[np.int32], Column]
 def _number(column: Column) -> Numbered:
     if pa.types.is_nested(column.type):
         raise ValueError(f"ids must be text or numbers, not {column.type}")
+    if is_text(column) and len(column) and not column.null_count:
+        codes, firsts = _core.number_texts(text_offsets(column), np.frombuffer(column.buffers()[2] or b"", np.uint8))
+        return codes.view(np.int32), column if len(firsts) == len(column) else column.take(firsts)
     encoded = column.dictionary_encode(null_encoding="encode")
     return encoded.indices.to_numpy(), encoded.dictionary
 

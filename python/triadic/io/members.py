@@ -32,7 +32,7 @@ def find_members(table: Table, roles: Roles, reading: Reading) -> tuple[NDArray[
             keep &= ~matches(column, _PLACEHOLDER)
         rows.append(parents if keep.all() else parents[keep])
         ids.append(column if keep.all() else column.filter(keep))
-    return np.concatenate(rows), concat(ids)
+    return np.concatenate(rows) if len(rows) > 1 else rows[0], concat(ids)
 
 
 def _split(column: Column, name: str, commas_in_names: bool, reading: Reading) -> Column:

@@ -21,7 +21,7 @@ from .hypergraphs import parse_json
 from .matrices import is_matrix_market, parse_matrix_market
 from .options import Options, Reading
 from .simplices import find_parts, read_simplices
-from .source import extension, read_bytes, read_text
+from .source import extension, read_bytes, read_utf8
 from .table import Table
 from .tables import SHAPES, from_cells, from_table
 
@@ -111,10 +111,15 @@ def _parse(path: Path, reading: Reading) -> Events | Graph:
     if suffix in {".xls", ".ods"}:
         raise ValueError(f"{suffix} files are not read; save it as .xlsx or .csv")
 
-    text = read_text(path, reading.options.encoding)
+    content = read_utf8(path, reading.options.encoding)
     format = reading.options.format
     if format is None or format in SHAPES:
-        format = _BY_EXTENSION.get(suffix) or _recognise(text)
+        format = _BY_EXTENSION.get(suffix) or _recognise(content[:10_000].decode(errors="ignore"))
+    if format is None:
+        return _interpret(parse_text(content, reading), reading)
+    if format == "konect":
+        return _parse_konect(content, reading)
+    text = content.decode()
     match "json" if format == "jsonl" and re.match(r"\s*\[\s*\{", text) else format:
         case "hif" | "json":
             parsed = parse_json(text, reading)
@@ -126,16 +131,11 @@ def _parse(path: Path, reading: Reading) -> Events | Graph:
                 raise ValueError(f"it is not valid JSON Lines: {error}") from error
         case "mtx":
             return parse_matrix_market(text, reading)
-        case "konect":
-            return _parse_konect(text, reading)
-        case str():
-            return networks.parse_network(text, format, reading)
-    return _interpret(parse_text(text, reading), reading)
+    return networks.parse_network(text, format, reading)
 
 
-def _recognise(text: str) -> str | None:
+def _recognise(start: str) -> str | None:
     """Name the formats that announce themselves in their first line."""
-    start = text[:10_000]
     if is_matrix_market(start):
         return "mtx"
     if re.match(r"\s*%\s*(bip|sym|asym)\b", start):
@@ -161,21 +161,21 @@ def _from_items(items: list[Any], reading: Reading) -> Events | Graph:
     return from_table(Table.from_frame(pd.DataFrame(items, dtype=object)), reading)
 
 
-def _parse_konect(text: str, reading: Reading) -> Events | Graph:
+def _parse_konect(content: bytes, reading: Reading) -> Events | Graph:
     """The columns are two ids, then a weight and a time. With `bip` the second id is the event."""
-    options, kind = reading.options, re.match(r"\s*%\s*(\w*)", text)
+    options, kind = reading.options, re.match(rb"\s*%\s*(\w*)", content)
     reading.options = replace(options, header=False, sep=" ")
-    cells = parse_text(text, reading)
+    cells = parse_text(content, reading)
     table = cells.to_table() if isinstance(cells, Cells) else cells
     width = len(table.names)
     found: dict[str, Any] = {"time": 4 if width > 3 else False}
-    if kind and kind[1] == "bip":
+    if kind and kind[1] == b"bip":
         found |= {"node": 1, "event": 2}
     else:
         found |= {
             "members": (1, 2),
             "weight": 3 if width > 2 else False,
-            "directed": bool(kind and kind[1] == "asym"),
+            "directed": bool(kind and kind[1] == b"asym"),
         }
     reading.options = replace(
         options, **{key: value for key, value in found.items() if getattr(options, key) is None}

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ..data import Events
 from ..data.labels import Nodes, as_labels, encode
 from .options import Reading
-from .source import read_text
+from .source import read_utf8
 from .table import TEXT, is_blank, matches, to_numbers
 
 _PART = re.compile(
@@ -48,7 +48,7 @@ def find_parts(path: Path) -> dict[str, Path] | None:
 
 
 def _words(path: Path, reading: Reading) -> Any:
-    words = pc.ascii_split_whitespace(pa.array([read_text(path, reading.options.encoding)], TEXT)).flatten()
+    words = pc.ascii_split_whitespace(pa.array([read_utf8(path, reading.options.encoding)], TEXT)).flatten()
     return words.filter(~is_blank(words))
 
 
@@ -86,7 +86,7 @@ def read_simplices(parts: dict[str, Path], reading: Reading) -> Events:
 
 def _named(nodes: Nodes, path: Path, reading: Reading) -> Nodes:
     """Replace ids by names. Nodes that share a name keep their ids beside it, to stay apart."""
-    entries = re.findall(r"(?m)^\s*(-?\d+)[ \t]+(\S.*?)\s*?$", read_text(path, reading.options.encoding))
+    entries = re.findall(r"(?m)^\s*(-?\d+)[ \t]+(\S.*?)\s*?$", read_utf8(path, reading.options.encoding).decode())
     known = {int(id_): name for id_, name in entries}
     names = as_labels(known.get(id_, str(id_)) for id_ in nodes.labels.tolist())
     shared = Nodes(names).index.duplicated(keep=False)

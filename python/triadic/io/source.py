@@ -62,15 +62,17 @@ def read_bytes(path: Path) -> bytes:
     return bytes(content)
 
 
-def read_text(path: Path, encoding: str) -> str:
-    """Return the file's text. A byte-order mark overrides `encoding`, as in a browser."""
+def read_utf8(path: Path, encoding: str) -> bytes:
+    """Return the file's text, as UTF-8. A byte-order mark overrides `encoding`, as in a browser."""
     advice = "name its encoding with encoding= (--encoding), such as windows-1252 or utf-16le"
+    content = read_bytes(path)
     try:
-        text: str = webencodings.decode(read_bytes(path), encoding, errors="strict")[0]
+        if encoding != "utf-8" or not content.isascii():
+            content = webencodings.decode(content, encoding, errors="strict")[0].encode()
     except UnicodeDecodeError as error:
         raise ValueError(f"byte {error.start + 1:,} is not {error.encoding} text; {advice}") from error
     except LookupError as error:
         raise ValueError(f"there is no encoding {encoding!r}; {advice}") from error
-    if "\0" in text:
+    if b"\0" in content:
         raise ValueError(f"it holds zero bytes, so it is not {encoding} text; {advice}")
-    return text
+    return content

@@ -1,6 +1,8 @@
 """Named columns from any tabular source, and their cells as numbers."""
 
-from dataclasses import dataclass
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from itertools import repeat
 from typing import Any, Self
 
 import numpy as np
@@ -59,9 +61,8 @@ class Table:
     def filter(self, keep: NDArray[np.bool_]) -> Self:
         if keep.all():
             return self
-        return type(self)(
-            self.names, [column.filter(keep) for column in self.columns], self.has_header, self.typed
-        )
+        with ThreadPoolExecutor() as pool:
+            return replace(self, columns=list(pool.map(pc.filter, self.columns, repeat(pa.array(keep)))))
 
 
 def _from_pandas(column: "pd.Series[Any]") -> Column:
@@ -98,16 +99,22 @@ def is_list(column: Column) -> bool:
 
 
 def mask(condition: Column) -> NDArray[np.bool_]:
-    return np.asarray(condition.fill_null(False).to_numpy(zero_copy_only=False))
+    return np.asarray((condition.fill_null(False) if condition.null_count else condition).to_numpy(zero_copy_only=False))
 
 
 def matches(column: Column, pattern: str) -> NDArray[np.bool_]:
     return mask(pc.match_substring_regex(column, pattern))
 
 
+def text_offsets(column: Column) -> NDArray[np.uintp]:
+    """Where each cell starts in the column's buffer of text, and where the last one ends."""
+    return np.frombuffer(column.buffers()[1], np.uintp, len(column) + 1, 8 * column.offset) if len(column) else np.zeros(1, np.uintp)
+
+
 def is_blank(column: Column) -> NDArray[np.bool_]:
     if is_text(column):
-        return mask(pc.equal(pc.binary_length(column), 0).fill_null(True))
+        offsets = text_offsets(column)
+        return offsets[1:] == offsets[:-1] if not column.null_count else mask(pc.equal(column, "").fill_null(True))
     return mask(column.is_null(nan_is_null=True))
 
 

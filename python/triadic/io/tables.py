@@ -1,5 +1,6 @@
 """Tables and rows become events or a graph."""
 
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -76,9 +77,9 @@ def from_table(table: Table, reading: Reading) -> Events | Graph:
         raise ValueError(f"no row has a member in {', '.join(map(repr, roles.members))}")
     if not sizes.all():
         reading.notes.append(f"skipped {plural(int((sizes == 0).sum()), 'row')} without members")
+        table, sizes = table.filter(sizes > 0), sizes[sizes > 0]
     if len(roles.members) > 1:
         codes = codes[np.argsort(rows, kind="stable")]
-    table, sizes = table.filter(sizes > 0), sizes[sizes > 0]
 
     as_edges = reading.wanted == "graph" or (reading.wanted is None and not roles.time)
     if roles.is_edge_list and as_edges and sizes.max() <= 2:
@@ -123,7 +124,8 @@ def _times(table: Table, roles: Roles, reading: Reading) -> Times:
 
 
 def _starts_of_runs(columns: list[Column]) -> NDArray[np.bool_]:
-    changes = [mask(pc.not_equal(column[1:], column[:-1]).fill_null(True)) for column in columns]
+    with ThreadPoolExecutor() as pool:
+        changes = list(pool.map(lambda column: ~mask(pc.equal(column[1:], column[:-1])), columns))
     return np.concatenate([[True], np.logical_or.reduce(changes)])
 
 
@@ -132,7 +134,7 @@ def _grouped(
 ) -> Events:
     # An event's rows are usually adjacent, so only the first of each run is hashed and parsed.
     starts = _starts_of_runs([table[name] for name in {*roles.event, *roles.time}])
-    runs, sizes = table.filter(starts), np.add.reduceat(sizes, np.flatnonzero(starts))
+    runs, sizes = table.filter(starts), np.diff(np.cumsum(sizes)[np.append(starts[1:], True)], prepend=0)
     unnamed = np.logical_and.reduce([is_blank(runs[name]) for name in roles.event])
     if unnamed.any():
         row = ", ".join(str(column[int(unnamed.argmax())]) for column in runs.columns)
