@@ -84,7 +84,8 @@ def timed(
 def in_child(setup: str, call: str) -> tuple[float, float, float]:
     """Run a call in a new process. Return its seconds, the peak GB, and the GB that it added."""
     script = f"""
-import json, pathlib, re, time, numpy as np, triadic as td, triadic.closure, triadic.community, triadic.signals
+import json, pathlib, re, time, numpy as np, triadic as td
+import triadic.closure, triadic.community, triadic.signals
 def gigabytes(key):
     return int(re.search(key + r":\\s*(\\d+)", pathlib.Path("/proc/self/status").read_text())[1]) / 1e6
 {setup}

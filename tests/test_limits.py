@@ -15,7 +15,8 @@ posix_only = pytest.mark.skipif(sys.platform != "linux", reason="needs fork, sig
 
 
 def run_capped(script, folder):
-    preamble = "import resource; resource.setrlimit(resource.RLIMIT_DATA, (2**32, 2**32))\nimport numpy as np, triadic as td\n"
+    preamble = "import resource; resource.setrlimit(resource.RLIMIT_DATA, (2**32, 2**32))\n"
+    preamble += "import numpy as np, triadic as td\n"
     environment = os.environ | {"OPENBLAS_NUM_THREADS": "2"}
     command = [sys.executable, "-c", preamble + textwrap.dedent(script)]
     done = subprocess.run(
@@ -35,23 +36,26 @@ def test_input_past_a_limit_is_refused(tmp_path):
         "td.triangles([range(3000)])": "to list",
         "td.cliques(np.ones((3000, 3000)), 4)": "4-cliques",
         "td.VolterraClosure.paper().fit([range(1500)])": "solver='pairwise'",
-        "td.Heuristic('jaccard', candidates='wedges').fit(np.c_[np.zeros(10**6, int), np.arange(10**6)]).top()": "wedges",
-        "td.slice_sums(np.c_[np.zeros(10**5, int), np.arange(10**5)], np.zeros(10**5), 'wedge')": "share a neighbour",
+        "td.Heuristic('jaccard', candidates='wedges').fit(star(10**6)).top()": "wedges",
+        "td.slice_sums(star(10**5), np.zeros(10**5), 'wedge')": "share a neighbour",
         "td.SynSD(5000).fit(np.c_[np.arange(10**4), np.arange(10**4) + 1])": "limited to 2,000",
         "td.GraphVolterra(4).fit(np.eye(1000))": "candidate terms",
         "td.simulate.triangle_block_model([10**5], 0.5)": "past the limit",
-        r"read('a.mtx', b'%%MatrixMarket matrix coordinate pattern general\n2000000000 2000000000 1\n1 2\n')": "nodes",
-        r"read('a.mtx', b'%%MatrixMarket matrix array real general\n100000 100000\n1\n')": "more than it can hold",
+        r"market(b'coordinate pattern general\n2000000000 2000000000 1\n1 2\n')": "nodes",
+        r"market(b'array real general\n100000 100000\n1\n')": "more than it can hold",
         r"read('a.net', b'*Vertices 2000000000\n')": "nodes",
         "read('a.json', b'[' * 10**6)": "recursion",
         "read('a.csv.gz', gzip.compress(b'0' * 2**24) * 200)": "unpacks",
-        "read('a.csv', b't,i,j\\n' + b''.join(b'0,%d,%d\\n' % (i, j) for i in range(90) for j in range(i) if i // 3 != j // 3))": "too many groups",
+        "contacts((i, j) for i in range(90) for j in range(i // 3 * 3))": "too many groups",
     }
     script = f"""
         import gzip, pathlib
         def read(name, content):
             pathlib.Path(name).write_bytes(content)
             td.read_events(name)
+        market = lambda rest: read("a.mtx", b"%%MatrixMarket matrix " + rest)
+        contacts = lambda pairs: read("a.csv", b"t,i,j" + b"".join(b"\\n0,%d,%d" % pair for pair in pairs))
+        star = lambda n: np.c_[np.zeros(n, int), np.arange(n)]
         for call in {list(limits)!r}:
             try:
                 eval(call)
@@ -72,7 +76,8 @@ def test_ctrl_c_stops_each_kind_of_long_work_and_leaves_objects_usable(tmp_path)
     # The signal is sent at a task's first report of progress, and must be seen before a second one.
     script = """
         import signal
-        events, small = td.simulate.group_events(3000, 600_000, 2, mean_size=4, rng=0), [[1, 2], [2, 3], [1, 3]]
+        events = td.simulate.group_events(3000, 600_000, 2, mean_size=4, rng=0)
+        small = [[1, 2], [2, 3], [1, 3]]
         fitted, counts = td.VolterraClosure().fit(small), td.count_triangles(events)
         calls = {
             "fitting kernels": lambda: fitted.set_params(solver="newton").fit(events),
@@ -107,7 +112,8 @@ def test_calls_work_after_fork(tmp_path):
         td.write(td.simulate.group_events(500, 30_000, rng=0), "a.csv")
         def work(_):
             events = td.read_events("a.csv")
-            return td.ClosureRanker(n_jobs=2).fit(events).top().to_json(), td.SynSD(5, n_jobs=2).fit_predict(events).tolist()
+            top = td.ClosureRanker(n_jobs=2).fit(events).top()
+            return top.to_json(), td.SynSD(5, n_jobs=2).fit_predict(events).tolist()
         first = work(0)
         with multiprocessing.get_context("fork").Pool(2) as pool:
             print(pool.map(work, range(2)) == [first] * 2)

@@ -14,7 +14,8 @@ import pytest
 import triadic as td
 from triadic.io import read
 
-LONG = "event,node,time\ne1,Ann,2021-03-14\ne2,Bo,2021-02-01\ne1,Bo,2021-03-14\ne1,Çelik,2021-03-14\ne2,Di,2021-02-01\n"
+LONG = "event,node,time\ne1,Ann,2021-03-14\ne2,Bo,2021-02-01\ne1,Bo,2021-03-14\n"
+LONG += "e1,Çelik,2021-03-14\ne2,Di,2021-02-01\n"
 WIDE = "title,members,date\nFirst,Ann|Bo|Çelik,2021-03-14\nSecond,Bo|Di,2021-02-01\n"
 EDGES = "source,target,weight\n1,2,1.5\n2,3,2\n1,3,1\n3,4,4\n"
 PLAIN = "1,2\n2,3\n1,3\n3,4\n"

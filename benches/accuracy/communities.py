@@ -102,7 +102,8 @@ def main() -> None:
     show("ARI on other graphs", compare(held_out()).round(3))
     school = load("contact-primary-school").to_graph().adjacency
     print(
-        f"\nThe primary school, as events: {score(methods['SynSD'], school, labelled_graph('primary_school')[1]):.3f}"
+        "\nThe primary school, as events: "
+        f"{score(methods['SynSD'], school, labelled_graph('primary_school')[1]):.3f}"
     )
 
 

@@ -24,7 +24,8 @@ def main() -> None:
             }
             rows.append({"data": name, **counts, **own, "ratio": lifts.ranker / lifts[best]})
         show(
-            f"Lift with {options}; geometric mean of the ratio: {geometric_mean([row['ratio'] for row in rows]):.2f}",
+            f"Lift with {options}; geometric mean of the ratio: "
+            f"{geometric_mean([row['ratio'] for row in rows]):.2f}",
             rows,
         )
 

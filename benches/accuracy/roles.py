@@ -52,7 +52,8 @@ def main() -> None:
         rows.append({"d": d, "misclustered": float(min(wrong, 1 - wrong))})
     slope = np.polyfit(*np.log([list(row.values()) for row in rows]).T, 1)[0]
     show(
-        f"The published method, from a start that is 75% right: the error falls as d^{slope:.1f}; the bound is d^-0.5",
+        "The published method, from a start that is 75% right: the error falls as "
+        f"d^{slope:.1f}; the bound is d^-0.5",
         rows,
     )
 

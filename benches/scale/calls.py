@@ -19,10 +19,14 @@ from triadic.simulate import group_events
 
 #: Ten times the scale makes ten times the rows, edges and triangles.
 SHAPES = {
-    "dense cores": lambda scale: group_events(300 * scale, 20_000 * scale, scale, mean_size=3, mixing=0, rng=0),
+    "dense cores": lambda scale: group_events(
+        300 * scale, 20_000 * scale, scale, mean_size=3, mixing=0, rng=0
+    ),
     "hubs": lambda scale: group_events(5000 * scale, 20_000 * scale, scale, inequality=2, mixing=0, rng=0),
     "sparse and wide": lambda scale: group_events(30_000 * scale, 30_000 * scale, 10, mean_size=2.3, rng=0),
-    "large groups": lambda scale: group_events(1500 * scale, 500 * scale, scale, mean_size=10, mixing=0, rng=0),
+    "large groups": lambda scale: group_events(
+        1500 * scale, 500 * scale, scale, mean_size=10, mixing=0, rng=0
+    ),
     "many repeats": lambda scale: group_events(100 * scale, 100_000 * scale, 5 * scale, mixing=0, rng=0),
 }
 CALLS = {
@@ -52,9 +56,18 @@ def small() -> None:
     other = to_igraph(graph.adjacency)
     signals = td.simulate.volterra_signals(rng=0)
     calls = {
-        "count_triangles, karate": (partial(td.count_triangles, graph), {"igraph": other.transitivity_undirected, "networkx": partial(networkx.triangles, club)}),
-        "triangles, karate": (partial(td.triangles, graph), {"igraph": other.list_triangles, "networkx": lambda: list(networkx.all_triangles(club))}),
-        "SynSD, karate": (partial(td.SynSD(2).fit, graph), {"scikit-learn": partial(scikit_learn, graph.adjacency, 2)}),
+        "count_triangles, karate": (
+            partial(td.count_triangles, graph),
+            {"igraph": other.transitivity_undirected, "networkx": partial(networkx.triangles, club)},
+        ),
+        "triangles, karate": (
+            partial(td.triangles, graph),
+            {"igraph": other.list_triangles, "networkx": lambda: list(networkx.all_triangles(club))},
+        ),
+        "SynSD, karate": (
+            partial(td.SynSD(2).fit, graph),
+            {"scikit-learn": partial(scikit_learn, graph.adjacency, 2)},
+        ),
         "SynSD('auto'), karate": (partial(td.SynSD().fit, graph), {}),
         "ClosureRanker, 300 events": (lambda: td.ClosureRanker().fit(fresh(events)).top(), {}),
         "VolterraClosure, 300 events": (lambda: td.VolterraClosure().fit(fresh(events)).top(), {}),
@@ -63,7 +76,11 @@ def small() -> None:
     }
     rows = [
         {"call": name, "ms": 1000 * timed(call, repeats=50)[0]}
-        | {"peers": ", ".join(f"{peer} {1000 * timed(own, repeats=50)[0]:.3g}" for peer, own in peers.items())}
+        | {
+            "peers": ", ".join(
+                f"{peer} {1000 * timed(own, repeats=50)[0]:.3g}" for peer, own in peers.items()
+            )
+        }
         for name, (call, peers) in calls.items()
     ]
     show("Small inputs", rows)
@@ -76,12 +93,23 @@ def prepare(events: td.Events, path: Path) -> str:
 
 
 def commands(folder: Path) -> None:
-    sizes = {"300 events": group_events(40, 300, rng=0), "500,000 events": group_events(3000, 500_000, 20, rng=0)}
+    sizes = {
+        "300 events": group_events(40, 300, rng=0),
+        "500,000 events": group_events(3000, 500_000, 20, rng=0),
+    }
     table: dict[str, dict[str, str]] = {}
     for size, events in sizes.items():
         path = prepare(events, folder / "events.csv")
         for command in ("info", "predict", "backtest", "cluster", "report"):
-            arguments = [sys.executable, "-m", "triadic", command, path, "-o", f"{path}.{'html' if command == 'report' else 'json'}"]
+            arguments = [
+                sys.executable,
+                "-m",
+                "triadic",
+                command,
+                path,
+                "-o",
+                f"{path}.{'html' if command == 'report' else 'json'}",
+            ]
             seconds = timed(partial(subprocess.run, arguments, capture_output=True, check=True), repeats=2)[0]
             table.setdefault(size, {})[command] = f"{seconds:.1f}"
     show("Commands, in seconds with start-up", pd.DataFrame(table).rename_axis("command"))
@@ -92,15 +120,27 @@ def growth(folder: Path, names: list[str]) -> None:
     for shape, make in SHAPES.items():
         paths = [prepare(make(scale), folder / f"{scale}.csv") for scale in (2, 20)]
         for name in names:
-            (before, _, little), (after, _, more) = (in_child(SETUP.format(path=path, jobs=None), CALLS[name]) for path in paths)
-            cells.setdefault(shape, {})[name] = f"{after:.2f} s, {1000 * more:.0f} MB ({after / before:.0f}×, {more / max(little, 1e-3):.0f}×)"
-    show("Time and added memory, and their growth from a tenth of the size", pd.DataFrame(cells).rename_axis("call"))
+            (before, _, little), (after, _, more) = (
+                in_child(SETUP.format(path=path, jobs=None), CALLS[name]) for path in paths
+            )
+            cells.setdefault(shape, {})[name] = (
+                f"{after:.2f} s, {1000 * more:.0f} MB ({after / before:.0f}×, "
+                f"{more / max(little, 1e-3):.0f}×)"
+            )
+    show(
+        "Time and added memory, and their growth from a tenth of the size",
+        pd.DataFrame(cells).rename_axis("call"),
+    )
 
 
 def threads(folder: Path) -> None:
     path, rows = prepare(group_events(4000, 1_000_000, 10, mean_size=3, rng=0), folder / "events.csv"), []
-    calls = {name: CALLS[name] for name in ("count_triangles", "adamic_adar", "ClosureRanker", "backtest", "SynSD")}
-    calls["VolterraClosure, 30,000 events"] = CALLS["VolterraClosure"].replace("fit(data)", "fit(data.split(0.03)[0])")
+    calls = {
+        name: CALLS[name] for name in ("count_triangles", "adamic_adar", "ClosureRanker", "backtest", "SynSD")
+    }
+    calls["VolterraClosure, 30,000 events"] = CALLS["VolterraClosure"].replace(
+        "fit(data)", "fit(data.split(0.03)[0])"
+    )
     for name, call in calls.items():
         one, two = (in_child(SETUP.format(path=path, jobs=jobs), call)[0] for jobs in (1, 2))
         rows.append({"call": name, "one thread": one, "two": two, "ratio": one / two})

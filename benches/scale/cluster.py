@@ -22,7 +22,14 @@ def main() -> None:
             ranker.top(1, client=client)  # The workers import the package.
             local = timed(lambda own: own.top(100), partial(pickle.loads, pickle.dumps(ranker)), 1)[0]
             shared = timed(partial(ranker.top, 100, client=client), repeats=1)[0]
-            rows.append({"members": int(events.sizes.sum()), "triangles": triangles, "two threads": local, "two workers": shared})
+            rows.append(
+                {
+                    "members": int(events.sizes.sum()),
+                    "triangles": triangles,
+                    "two threads": local,
+                    "two workers": shared,
+                }
+            )
     show("top(100), with its preparation (seconds)", rows)
 
 

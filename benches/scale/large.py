@@ -9,7 +9,10 @@ from benches.common import data_path, in_child, show
 
 
 def measure(title: str, setup: str, calls: list[str]) -> None:
-    rows = [dict(zip(("call", "seconds", "peak GB"), (f"`{call}`", *in_child(setup, call)), strict=False)) for call in calls]
+    rows = [
+        dict(zip(("call", "seconds", "peak GB"), (f"`{call}`", *in_child(setup, call)), strict=False))
+        for call in calls
+    ]
     show(title, rows)
 
 
@@ -23,12 +26,23 @@ def main() -> None:
     measure("congress-bills", setup, ["main(['predict', path])", "main(['backtest', path])"])
     with tempfile.TemporaryDirectory() as folder:
         events = td.simulate.group_events(50_000, 12_000_000, 100, mean_size=2.6, mixing=0.01, rng=0)
-        title, setup = f"{events}, {events._project().n_edges:,} pairs, {td.count_triangles(events)}", saved(events, folder)
+        title, setup = (
+            f"{events}, {events._project().n_edges:,} pairs, {td.count_triangles(events)}",
+            saved(events, folder),
+        )
         del events
-        calls = ["td.count_triangles(data)", "td.backtest(data, 'geometric_mean')", "td.ClosureRanker().fit(data).top(100)"]
+        calls = [
+            "td.count_triangles(data)",
+            "td.backtest(data, 'geometric_mean')",
+            "td.ClosureRanker().fit(data).top(100)",
+        ]
         measure(title, setup, [*calls, "td.VolterraClosure().fit(data).top(100)"])
         graph = td.simulate.group_events(10**6, 4_600_000, 10, mixing=0.2, inequality=0.5, rng=0).to_graph()
-        measure(repr(graph), saved(graph, folder), ["td.SynSD(10).fit(data)", "td.RegularizedSpectral(10).fit(data)"])
+        measure(
+            repr(graph),
+            saved(graph, folder),
+            ["td.SynSD(10).fit(data)", "td.RegularizedSpectral(10).fit(data)"],
+        )
 
 
 if __name__ == "__main__":

@@ -186,7 +186,7 @@ def volterra_signals(
     planted: set[tuple[int, ...]] = set()
     while len(planted) < n_sets:
         planted.add(tuple(sorted(generator.choice(n, order + 1, replace=False).tolist())))
-    terms = {
+    terms: dict[int, list[tuple[int, ...]]] = {
         order: sorted((i, *(j for j in nodes if j != i)) for nodes in planted for i in nodes),
         1: sorted({pair for nodes in planted for pair in permutations(nodes, 2)}),
     }

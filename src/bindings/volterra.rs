@@ -15,7 +15,7 @@ use crate::cliques::Shard;
 use crate::ensure;
 use crate::projection::Projection;
 use crate::solver::{Newton, Penalty, Squared, Stop};
-use crate::volterra::{self, Kernels, LargestKernel, LogKernels, Method, Pairwise, Problem, Term};
+use crate::volterra::{self, Kernels, LargestKernel, LogKernels, Method, Problem, Term};
 
 /// How events are weighted: one model is fitted for each half-life.
 #[derive(FromPyObject)]
@@ -34,7 +34,7 @@ impl Weighting<'_> {
             "each event needs a weight"
         );
         let half_lives = &self.half_lives;
-        run(py, "weighing events", n_events, Some(1), |job| {
+        run(py, "weighing events", n_events, None, |job| {
             job.map(
                 half_lives.len(),
                 || (),
@@ -73,12 +73,11 @@ pub fn log_kernels(
     n_jobs: Option<isize>,
 ) -> PyResult<PyScorer> {
     let weights = weighting.group_weights(py, &projection.0)?;
-    let estimates = run(py, "weighing pairs", triangle_steps(&projection.0), n_jobs, |job| {
-        weights.iter().map(|weights| Pairwise::new(&projection.0, weights, job)).collect()
-    })?;
+    let kernels = kernels.map(|kernels| Arc::clone(&kernels.0));
+    let prepare = |job: &_| LogKernels::new(&projection.0, &weights, kernels, job);
     Ok(PyScorer::new(
         &projection.0,
-        LogKernels { kernels: kernels.map(|kernels| Arc::clone(&kernels.0)), estimates },
+        run(py, "weighing pairs", triangle_steps(&projection.0), n_jobs, prepare)?,
     ))
 }
 

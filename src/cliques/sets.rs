@@ -147,6 +147,20 @@ impl Sets {
         self.nodes.as_chunks().0.iter().zip(self.edges.as_chunks().0)
     }
 
+    /// Writes a value for each set. Triangles get a copy of the loop in which the size is a constant.
+    #[inline(always)]
+    pub fn fill<T>(&self, values: &mut [T], value: impl Fn(&[u32], &[u32]) -> T) {
+        if self.size == 3 {
+            for (slot, (nodes, edges)) in values.iter_mut().zip(self.triangles()) {
+                *slot = value(nodes, edges);
+            }
+        } else {
+            for (slot, (nodes, edges)) in values.iter_mut().zip(self.iter()) {
+                *slot = value(nodes, edges);
+            }
+        }
+    }
+
     /// For enumerated sets, the earliest group that holds each, or [`NONE`] if it is open.
     pub fn first_groups(&self) -> &[u32] {
         &self.first_groups

@@ -9,6 +9,8 @@ use crate::job::Job;
 use crate::lists::Lists;
 
 const RUNS: usize = 5;
+/// Larger graphs get one run: their many moves average out, and each run takes seconds.
+const MAX_CONSENSUS_EDGES: usize = 500_000;
 /// A level ends after this many visits for each node, even if some would still move.
 const MAX_VISITS: usize = 20;
 
@@ -150,6 +152,9 @@ pub fn dense_groups(ties: &Ties, at_least: usize, seed: u64, job: &Job) -> Resul
         resolution *= (at_least as f64 / found as f64).clamp(1.4, 4.0);
     };
     let (first, found_at) = search(&ties.edges)?;
+    if ties.edges.items().len() / 2 > MAX_CONSENSUS_EDGES {
+        return Ok(first);
+    }
     let mut runs =
         job.map(RUNS - 1, || (), |(), run| louvain(&ties.edges, found_at, mix(seed) ^ run as u64, job))?;
     runs.push(first);

@@ -10,7 +10,7 @@ use multiversion::multiversion;
 use super::Scorer;
 use super::history::{HALF_LIVES, History, L, Sums};
 use super::overlap::{self, Overlap};
-use crate::cliques::Sets;
+use crate::cliques::{Sets, n_pairs};
 use crate::error::Result;
 use crate::job::Job;
 use crate::projection::Projection;
@@ -51,7 +51,7 @@ struct Pair {
 }
 
 pub struct Features {
-    activities: Vec<Activity<L>>,
+    activities: Vec<Activity>,
     members: Vec<[f32; MEMBER]>,
     pairs: Vec<Pair>,
 }
@@ -69,7 +69,7 @@ fn ages(history: &History) -> [f32; 2] {
     [history.last, history.first].map(|age| (age + AGE_FLOOR).ln())
 }
 
-fn pair(history: &History, [u, v]: [&Activity<L>; 2]) -> Pair {
+fn pair(history: &History, [u, v]: [&Activity; 2]) -> Pair {
     let affinity = |lane: usize| {
         let alone = (u.weight[lane] + 1.0) * (v.weight[lane] + 1.0);
         ((history.weight[lane] + FLOORS[lane]) / alone.sqrt()).ln()
@@ -151,10 +151,8 @@ impl Features {
     }
 
     #[inline(always)]
-    fn describe(&self, nodes: &[u32], edges: &[u32]) -> [f32; WIDTH] {
-        let mut row = [0.0; WIDTH];
-        let (kernels, rest) = row.split_at_mut(L);
-        let (mut products, mut count) = ([1.0; L], 0.0);
+    fn kernel_product(&self, nodes: &[u32], edges: &[u32]) -> [f64; L] {
+        let mut products = [1.0; L];
         for_each_kernel(
             nodes.len(),
             #[inline(always)]
@@ -163,64 +161,94 @@ impl Features {
                 let weight = |pair: usize| &self.pairs[edges[pair] as usize].weight;
                 let values =
                     magnitude([activity(i), activity(j), activity(k)], [weight(jk), weight(ij), weight(ik)]);
-                for lane in 0..L {
-                    products[lane] *= f64::from(values[lane] + KERNEL_FLOOR);
+                for (product, value) in products.iter_mut().zip(values) {
+                    *product *= f64::from(value + KERNEL_FLOOR);
                 }
-                count += 1.0;
             },
         );
-        for (kernel, product) in kernels.iter_mut().zip(products) {
-            *kernel = (ln(product) / count) as f32;
+        products
+    }
+
+    /// Each set's mean log kernel. Two loops keep the chains of dependent steps short.
+    #[inline(always)]
+    fn kernels(&self, sets: &Sets) -> Vec<[f64; L]> {
+        let mut kernels = vec![[0.0; L]; sets.len()];
+        sets.fill(
+            &mut kernels,
+            #[inline(always)]
+            |nodes, edges| self.kernel_product(nodes, edges),
+        );
+        let share = ((sets.size() * n_pairs(sets.size() - 1)) as f64).recip();
+        for kernel in kernels.as_flattened_mut() {
+            *kernel = ln(*kernel) * share;
         }
-        let (of_pairs, of_members) = rest.split_at_mut(3 * PAIR);
-        summarise(edges, |edge| &self.pairs[edge as usize].values, of_pairs.as_chunks_mut().0);
-        summarise(nodes, |u| &self.members[u as usize], of_members.as_chunks_mut().0);
-        row
+        kernels
+    }
+
+    /// Visits the columns after the kernels, a register at a time, with the index of the first.
+    #[inline(always)]
+    fn summarise(&self, nodes: &[u32], edges: &[u32], mut visit: impl FnMut(usize, Register)) {
+        summarise(edges, |edge| &self.pairs[edge as usize].values, L, &mut visit);
+        summarise(nodes, |u| &self.members[u as usize], L + 3 * PAIR, &mut visit);
     }
 }
+
+type Register = [f32; 8];
 
 #[inline(always)]
 fn summarise<'a, const N: usize>(
     items: &[u32],
     values: impl Fn(u32) -> &'a [f32; N],
-    statistics: &mut [[f32; N]],
+    first_column: usize,
+    visit: &mut impl FnMut(usize, Register),
 ) {
-    let first = *values(items[0]);
-    let (mut mean, mut least, mut greatest) = (first, first, first);
-    for &item in &items[1..] {
-        for (lane, &value) in values(item).iter().enumerate() {
-            mean[lane] += value;
-            least[lane] = if value < least[lane] { value } else { least[lane] };
-            greatest[lane] = if value > greatest[lane] { value } else { greatest[lane] };
-        }
-    }
     let share = (items.len() as f32).recip();
-    for mean in &mut mean {
-        *mean *= share;
+    for part in 0..N / 8 {
+        let first: Register = values(items[0]).as_chunks().0[part];
+        let (mut mean, mut least, mut greatest) = (first, first, first);
+        for &item in &items[1..] {
+            let next: Register = values(item).as_chunks().0[part];
+            for lane in 0..8 {
+                mean[lane] += next[lane];
+                least[lane] = if next[lane] < least[lane] { next[lane] } else { least[lane] };
+                greatest[lane] = if next[lane] > greatest[lane] { next[lane] } else { greatest[lane] };
+            }
+        }
+        for mean in &mut mean {
+            *mean *= share;
+        }
+        let column = first_column + 8 * part;
+        visit(column, mean);
+        visit(column + N, least);
+        visit(column + 2 * N, greatest);
     }
-    statistics.copy_from_slice(&[mean, least, greatest]);
 }
 
 #[multiversion(targets("x86_64+avx2"))]
 fn combine(features: &Features, sets: &Sets, weights: &[f32; WIDTH], scores: &mut [f64]) {
-    #[inline(always)]
-    fn dot(row: &[f32; WIDTH], weights: &[f32; WIDTH]) -> f64 {
-        let mut sums = [0.0; 8];
-        for (row, weights) in row[L..].as_chunks::<8>().0.iter().zip(weights[L..].as_chunks::<8>().0) {
-            for lane in 0..8 {
-                sums[lane] += row[lane] * weights[lane];
-            }
-        }
-        (0..L).map(|lane| f64::from(row[lane] * weights[lane] + sums[lane] + sums[L + lane])).sum()
-    }
-    if sets.size() == 3 {
-        for ((nodes, edges), score) in sets.triangles().zip(scores) {
-            *score = dot(&features.describe(nodes, edges), weights);
-        }
-    } else {
-        for ((nodes, edges), score) in sets.iter().zip(scores) {
-            *score = dot(&features.describe(nodes, edges), weights);
-        }
+    let mut sums = vec![Register::default(); sets.len()];
+    sets.fill(
+        &mut sums,
+        #[inline(always)]
+        |nodes, edges| {
+            let mut sums = Register::default();
+            features.summarise(
+                nodes,
+                edges,
+                #[inline(always)]
+                |column, values| {
+                    for lane in 0..8 {
+                        sums[lane] += values[lane] * weights[column + lane];
+                    }
+                },
+            );
+            sums
+        },
+    );
+    for ((score, sums), kernels) in scores.iter_mut().zip(sums).zip(features.kernels(sets)) {
+        *score = (0..L)
+            .map(|lane| f64::from(sums[lane] + sums[L + lane]) + kernels[lane] * f64::from(weights[lane]))
+            .sum();
     }
 }
 
@@ -230,10 +258,14 @@ impl Scorer for Features {
     }
 
     fn write(&self, sets: &Sets, columns: &mut [f64]) {
-        for (row, (nodes, edges)) in sets.iter().enumerate() {
-            for (column, value) in columns.chunks_exact_mut(sets.len()).zip(self.describe(nodes, edges)) {
-                column[row] = f64::from(value);
-            }
+        for (row, ((nodes, edges), kernels)) in sets.iter().zip(self.kernels(sets)).enumerate() {
+            let mut write = |first: usize, values: &[f64]| {
+                for (column, &value) in (first..).zip(values) {
+                    columns[column * sets.len() + row] = value;
+                }
+            };
+            write(0, &kernels);
+            self.summarise(nodes, edges, |first, values| write(first, &values.map(f64::from)));
         }
     }
 

@@ -4,7 +4,7 @@ use crate::error::Result;
 use crate::job::Job;
 use crate::projection::Projection;
 
-pub const L: usize = 4;
+pub const L: usize = crate::volterra::LANES;
 /// As shares of all events, so that they need no unit of time.
 pub const HALF_LIVES: [f64; L] = [f64::INFINITY, 0.2, 0.04, 0.008];
 

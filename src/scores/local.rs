@@ -92,18 +92,6 @@ impl Local {
         }
     }
 
-    fn write_plain(&self, measure: Measure, sets: &Sets, column: &mut [f64]) {
-        if sets.size() == 3 {
-            for (score, (nodes, edges)) in column.iter_mut().zip(sets.triangles()) {
-                *score = self.plain(measure, nodes, edges);
-            }
-        } else {
-            for (score, (nodes, edges)) in column.iter_mut().zip(sets.iter()) {
-                *score = self.plain(measure, nodes, edges);
-            }
-        }
-    }
-
     /// The common neighbours of each of a set's pairs.
     fn pair_commons<'a>(
         &'a self,
@@ -219,7 +207,11 @@ impl Scorer for Local {
             let own;
             (own, columns) = columns.split_at_mut(measure.width() * sets.len());
             let Some(shared) = self.shared.as_ref().filter(|_| measure.needs_neighbors()) else {
-                self.write_plain(measure, sets, own);
+                sets.fill(
+                    own,
+                    #[inline(always)]
+                    |nodes, edges| self.plain(measure, nodes, edges),
+                );
                 continue;
             };
             let count =

@@ -10,20 +10,24 @@ use crate::error::Result;
 use crate::job::Job;
 use crate::projection::Projection;
 
+/// Weightings that are estimated together, in one vector register.
+pub const LANES: usize = 4;
+type Lanes = [f32; LANES];
+
 /// The ridge acts on a share as pseudo-events do: this many on h0, and this many on h1.
 const PRIOR_EVENTS: f32 = 5.0;
 const PRIOR_MEETINGS: f32 = 0.5;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Activity<const L: usize> {
-    /// The weight of the node's groups, under each of `L` weightings.
-    pub weight: [f32; L],
+pub struct Activity {
+    /// The weight of the node's groups, under each weighting.
+    pub weight: Lanes,
     /// The odds against its taking part in an event: exp(-h0).
-    odds_against: [f32; L],
+    odds_against: Lanes,
 }
 
-impl<const L: usize> Activity<L> {
-    pub fn new(weight: [f32; L], total: [f32; L]) -> Self {
+impl Activity {
+    pub fn new(weight: Lanes, total: Lanes) -> Self {
         let odds = |lane: usize| {
             ((total[lane] - weight[lane]).max(0.0) + PRIOR_EVENTS) / (weight[lane] + PRIOR_EVENTS)
         };
@@ -33,12 +37,12 @@ impl<const L: usize> Activity<L> {
 
 /// |h2| of node `i` for the pair `(j, k)`, from the weights of the pairs jk, ij and ik.
 #[inline(always)]
-pub fn magnitude<const L: usize>([i, j, k]: [&Activity<L>; 3], [jk, ij, ik]: [&[f32; L]; 3]) -> [f32; L] {
-    let mut magnitudes = [0.0; L];
-    for lane in 0..L {
+pub fn magnitude([i, j, k]: [&Activity; 3], [jk, ij, ik]: [&Lanes; 3]) -> Lanes {
+    let mut magnitudes = [0.0; LANES];
+    for lane in 0..LANES {
         let against = i.odds_against[lane];
         let without =
-            |other: &Activity<L>, with: f32| (other.weight[lane] - with).max(0.0) + PRIOR_MEETINGS * against;
+            |other: &Activity, with: f32| (other.weight[lane] - with).max(0.0) + PRIOR_MEETINGS * against;
         let present = (ij[lane] + PRIOR_MEETINGS) * (ik[lane] + PRIOR_MEETINGS) * against;
         let expected = jk[lane] * present / (present + without(j, ij[lane]) * without(k, ik[lane]));
         magnitudes[lane] = expected / (0.5 + (0.25 + expected).sqrt());
@@ -63,31 +67,38 @@ pub fn for_each_kernel(size: usize, mut visit: impl FnMut([usize; 3], [usize; 3]
     }
 }
 
-/// What the estimate needs, for one weighting of the groups.
+/// What the estimate needs, for up to [`LANES`] weightings of the groups.
 #[derive(Debug)]
 pub struct Pairwise {
-    nodes: Vec<Activity<1>>,
-    edges: Vec<[f32; 1]>,
+    nodes: Vec<Activity>,
+    edges: Vec<Lanes>,
 }
 
 impl Pairwise {
-    pub fn new(projection: &Projection, weights: &[f64], job: &Job) -> Result<Self> {
-        let total = weights.iter().sum::<f64>() as f32;
-        Ok(Self {
-            nodes: projection
-                .node_sums(weights)
-                .into_iter()
-                .map(|weight| Activity::new([weight as f32], [total]))
-                .collect(),
-            edges: projection.edge_sums(weights, job)?.into_iter().map(|weight| [weight as f32]).collect(),
-        })
+    pub fn new(projection: &Projection, weights: &[Vec<f64>], job: &Job) -> Result<Self> {
+        let add = |sums: &mut [f64; LANES], group: usize| {
+            for (sum, weights) in sums.iter_mut().zip(weights) {
+                *sum += weights[group];
+            }
+        };
+        let narrow = |sums: [f64; LANES]| sums.map(|sum| sum as f32);
+        let sum = |groups: &mut dyn Iterator<Item = usize>| {
+            let mut sums = [0.0; LANES];
+            groups.for_each(|group| add(&mut sums, group));
+            narrow(sums)
+        };
+        let total = sum(&mut (0..projection.groups.len()));
+        let of_node = |(): &mut (), u: usize| {
+            Ok(Activity::new(sum(&mut projection.memberships[u].iter().map(|&group| group as usize)), total))
+        };
+        let mut edges = projection.fold_edges(job, add, |_, _, sums| narrow(sums))?;
+        edges.push([0.0; LANES]);
+        Ok(Self { nodes: job.map(projection.graph.n_nodes(), || (), of_node)?, edges })
     }
 
-    #[inline]
-    pub fn magnitude(&self, nodes: [u32; 3], edges: [u32; 3]) -> f64 {
-        f64::from(
-            magnitude(nodes.map(|u| &self.nodes[u as usize]), edges.map(|edge| &self.edges[edge as usize]))
-                [0],
-        )
+    #[inline(always)]
+    pub fn magnitude(&self, [i, j, k]: [u32; 3], [jk, ij, ik]: [u32; 3]) -> Lanes {
+        let (node, edge) = (|u: u32| &self.nodes[u as usize], |edge: u32| &self.edges[edge as usize]);
+        magnitude([node(i), node(j), node(k)], [edge(jk), edge(ij), edge(ik)])
     }
 }

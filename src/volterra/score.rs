@@ -1,11 +1,19 @@
 //! Scores a set by the kernels that its members have for the rest of it.
 
+use std::array::from_fn;
 use std::sync::Arc;
 
-use super::pairwise::{Pairwise, for_each_kernel};
+use multiversion::multiversion;
+
+use super::pairwise::{LANES, Pairwise, for_each_kernel};
 use super::{Kernels, Term};
 use crate::cliques::Sets;
+use crate::ensure;
+use crate::error::Result;
+use crate::job::Job;
+use crate::projection::Projection;
 use crate::scores::Scorer;
+use crate::solver::ln;
 
 /// Added to a magnitude before its logarithm is taken. Kernels far below a hundredth of an event
 /// are mostly noise, and one of zero would veto the others.
@@ -49,52 +57,91 @@ impl Scorer for LargestKernel {
 ///
 /// A second-order kernel that was not fitted, as where two members never met, is estimated.
 pub struct LogKernels {
-    pub kernels: Option<Arc<Kernels>>,
-    pub estimates: Vec<Pairwise>,
+    kernels: Option<Arc<Kernels>>,
+    n_weightings: usize,
+    estimates: Vec<Pairwise>,
+}
+
+impl LogKernels {
+    /// `weights` are the groups' weights under each weighting, as the kernels were fitted with.
+    pub fn new(
+        projection: &Projection,
+        weights: &[Vec<f64>],
+        kernels: Option<Arc<Kernels>>,
+        job: &Job,
+    ) -> Result<Self> {
+        ensure!(
+            kernels.as_ref().is_none_or(|own| own.n_weightings == weights.len()),
+            "the kernels have other weightings"
+        );
+        let estimates = weights.chunks(LANES).map(|weights| Pairwise::new(projection, weights, job));
+        Ok(Self { kernels, n_weightings: weights.len(), estimates: estimates.collect::<Result<_>>()? })
+    }
+
+    /// For the weightings of one estimate, the product whose logarithm is the score.
+    #[inline(always)]
+    fn products(&self, chunk: usize, nodes: &[u32], edges: &[u32]) -> [f64; LANES] {
+        let kernels = self.kernels.as_deref();
+        let fitted = |owner: u32, term: Term| {
+            let values = &kernels?.get(owner, term)?[chunk * LANES..];
+            Some(from_fn::<_, LANES, _>(|lane| values.get(lane).map_or(0.0, |value| value.abs())))
+        };
+        let mut products = [1.0; LANES];
+        for_each_kernel(
+            nodes.len(),
+            #[inline(always)]
+            |[i, j, k], [jk, ij, ik]| {
+                let (i, j, k) = (nodes[i], nodes[j], nodes[k]);
+                let magnitudes = match kernels.and_then(|_| fitted(i, Term::INTERCEPT.with(j).with(k))) {
+                    Some(magnitudes) => magnitudes,
+                    None => self.estimates[chunk]
+                        .magnitude([i, j, k], [edges[jk], edges[ij], edges[ik]])
+                        .map(f64::from),
+                };
+                for (product, magnitude) in products.iter_mut().zip(magnitudes) {
+                    *product *= FLOOR + magnitude;
+                }
+            },
+        );
+        if kernels.is_some_and(|kernels| kernels.order > 2) {
+            for_each_term(nodes, 3, |owner, term| {
+                for (product, magnitude) in products.iter_mut().zip(fitted(owner, term).into_iter().flatten())
+                {
+                    *product *= 1.0 + magnitude / FLOOR;
+                }
+            });
+        }
+        products
+    }
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn write_logs(scorer: &LogKernels, sets: &Sets, columns: &mut [f64]) {
+    for (chunk, columns) in columns.chunks_mut(LANES * sets.len()).enumerate() {
+        let mut rows = vec![[0.0; LANES]; sets.len()];
+        sets.fill(
+            &mut rows,
+            #[inline(always)]
+            |nodes, edges| scorer.products(chunk, nodes, edges),
+        );
+        // A loop of its own keeps the chains of dependent steps short enough to overlap.
+        for product in rows.as_flattened_mut() {
+            *product = ln(*product);
+        }
+        for (lane, column) in columns.chunks_mut(sets.len()).enumerate() {
+            for (value, row) in column.iter_mut().zip(&rows) {
+                *value = row[lane];
+            }
+        }
+    }
 }
 
 impl Scorer for LogKernels {
     fn width(&self) -> usize {
-        self.estimates.len()
+        self.n_weightings
     }
 
     fn write(&self, sets: &Sets, columns: &mut [f64]) {
-        let n = sets.len();
-        let kernels = self.kernels.as_deref();
-        // Logarithms are taken of products, a few at a time, to make them fewer.
-        let mut products = vec![1.0; self.width()];
-        columns.fill(0.0);
-        for (row, (nodes, edges)) in sets.iter().enumerate() {
-            let mut bank = |products: &mut [f64]| {
-                for (weighting, product) in products.iter_mut().enumerate() {
-                    columns[weighting * n + row] += std::mem::replace(product, 1.0).ln();
-                }
-            };
-            let mut factors = 0;
-            for_each_kernel(nodes.len(), |members, pairs| {
-                let [i, j, k] = members.map(|member| nodes[member]);
-                let fitted = kernels.and_then(|kernels| kernels.get(i, Term::INTERCEPT.with(j).with(k)));
-                for (weighting, (product, estimate)) in products.iter_mut().zip(&self.estimates).enumerate() {
-                    let value = fitted.and_then(|values| values.get(weighting)).map(|value| value.abs());
-                    *product *= FLOOR
-                        + value
-                            .unwrap_or_else(|| estimate.magnitude([i, j, k], pairs.map(|pair| edges[pair])));
-                }
-                factors += 1;
-                if factors % 3 == 0 {
-                    bank(&mut products);
-                }
-            });
-            if let Some(kernels) = kernels.filter(|kernels| kernels.order > 2) {
-                for_each_term(nodes, 3, |owner, term| {
-                    for (product, value) in
-                        products.iter_mut().zip(kernels.get(owner, term).unwrap_or_default())
-                    {
-                        *product = 1.0 + value.abs() / FLOOR;
-                    }
-                    bank(&mut products);
-                });
-            }
-        }
+        write_logs(self, sets, columns);
     }
 }

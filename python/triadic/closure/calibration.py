@@ -32,7 +32,9 @@ def calibrate(windows: list[Window], overlap: int, weights: Vector, scores: Vect
     slope, ceiling = _shape([window for window in windows if window.is_useful], overlap, weights)
     recency = 0.5 ** (np.arange(len(windows)) / overlap) / overlap
     closures = recency @ [window.n_closures for window in windows]
-    rate = (closures + 1) / (recency @ [window.n_candidates for window in windows] + PRIOR_CANDIDATES)
+    rate = float(closures + 1) / float(
+        recency @ [window.n_candidates for window in windows] + PRIOR_CANDIDATES
+    )
     ceiling, logits = (
         max(ceiling, min(2 * rate, (1 + rate) / 2)),
         slope * scores if len(scores) else np.zeros(1),

@@ -62,8 +62,9 @@ class Predictor(BaseEstimator):  # type: ignore[misc]
         return events
 
     def _finish(self, events: Events, scorer: _core.Scorer, **fitted: Any) -> None:
-        query = candidate_query(self.size, self.candidates)
-        vars(self).update(fitted, events_=events, _query=query, _built=scorer)
+        self.events_, self._query, self._built = events, candidate_query(self.size, self.candidates), scorer
+        for name, value in fitted.items():
+            setattr(self, name, value)
 
     def _rebuild(self) -> _core.Scorer:
         """Make the scorer again from the fitted attributes, after unpickling."""
@@ -79,7 +80,7 @@ class Predictor(BaseEstimator):  # type: ignore[misc]
     def _fitted(self) -> tuple[Events, Query]:
         if not hasattr(self, "events_"):
             raise NotFittedError(f"this {type(self).__name__} is not fitted yet; call fit(events) first")
-        return self.events_, vars(self)["_query"]
+        return self.events_, self._query
 
     @property
     def _scorer(self) -> _core.Scorer:

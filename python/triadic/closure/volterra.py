@@ -151,14 +151,15 @@ class VolterraClosure(Predictor):
                 message = f"the fit did not reach tol={self.tol} in max_iter={self.max_iter} steps"
                 warnings.warn(message, ConvergenceWarning, stacklevel=2)
 
-        moments = None
-        if self.ranking == "log_sum":
+        fitted: dict[str, Any] = {"_kernels": kernels, "_weighting": weighting, "_moments": None}
+        if kernels is not None and self.ranking == "largest":
+            scorer = kernels.largest(events._project())
+        else:
             logs = _core.log_kernels(events._project(), weighting, kernels, self.n_jobs)
-            moments = logs.moments(
-                candidate_query(self.size, self.candidates)._replace(shard=WHOLE), self.n_jobs
+            fitted["_moments"] = moments = logs.moments(
+                candidate_query(self.size, self.candidates), self.n_jobs
             )
-        fitted = {"_kernels": kernels, "_weighting": weighting, "_moments": moments}
-        scorer = self._make_scorer(events, kernels, weighting, moments)
+            scorer = _standardised(logs, moments)
         self._finish(events, scorer, solver_=solver, n_iter_=kernels.n_steps if kernels else 0, **fitted)
         return self
 
@@ -192,22 +193,13 @@ class VolterraClosure(Predictor):
         )
         return "pairwise" if too_large and can_estimate else "newton"
 
-    def _make_scorer(
-        self,
-        events: Events,
-        kernels: _core.Kernels | None,
-        weighting: Weighting,
-        moments: list[tuple[float, float]] | None,
-    ) -> _core.Scorer:
-        if moments is None and kernels is not None:
-            return kernels.largest(events._project())
-        means, deviations = np.array(moments).T
-        weights = 1 / np.where(deviations > 1e-6, deviations, 1)
-        logs = _core.log_kernels(events._project(), weighting, kernels, self.n_jobs)
-        return logs.linear(weights.tolist(), -float(weights @ means))
-
     def _rebuild(self) -> _core.Scorer:
-        return self._make_scorer(self.events_, self._kernels, self._weighting, self._moments)
+        projection = self.events_._project(self.n_jobs)
+        if self._moments is None and self._kernels is not None:
+            return self._kernels.largest(projection)
+        return _standardised(
+            _core.log_kernels(projection, self._weighting, self._kernels, self.n_jobs), self._moments or []
+        )
 
     def kernels(self, order: int, half_life: float | None = None) -> pd.DataFrame:
         """Return the kernels of one order, for one half-life (by default the first).
@@ -230,3 +222,9 @@ def _fit_shard(
     events: Events, shard: Shard, n_jobs: int | None, weighting: Weighting, settings: Settings
 ) -> _core.Kernels:
     return _core.Kernels.fit(events._project(n_jobs), weighting, settings, shard, n_jobs)
+
+
+def _standardised(logs: _core.Scorer, moments: list[tuple[float, float]]) -> _core.Scorer:
+    means, deviations = np.array(moments).T
+    weights = 1 / np.where(deviations > 1e-6, deviations, 1)
+    return logs.linear(weights.tolist(), -float(weights @ means))

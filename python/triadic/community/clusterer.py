@@ -87,10 +87,10 @@ class Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             result.labels, return_index=True, return_inverse=True, return_counts=True
         )
         labels = np.argsort(np.lexsort((first, -sizes)))[labels]
-        embedding = result.embedding.astype(np.float64)
-        vars(self).update(
-            result.extras, graph_=graph, labels_=labels, embedding_=embedding, n_clusters_=len(sizes)
-        )
+        self.graph_, self.labels_, self.n_clusters_ = graph, labels, len(sizes)
+        self.embedding_ = result.embedding.astype(np.float64)
+        for name, value in result.extras.items():
+            setattr(self, name, value)
         return self
 
     @property

@@ -57,7 +57,10 @@ def _seeds(points: Block, k: int, count: int, rng: np.random.Generator) -> Block
     """Return `count` sets of centres by greedy k-means++, all at once: count × k × dimension."""
     n, trials, runs = len(points), 2 + int(math.log(k)), np.arange(count)
     norms, doubled = np.einsum("ij,ij->i", points, points), np.ascontiguousarray(-2 * points.T)
-    chosen, nearest = np.empty((count, k), np.intp), np.full((count, n), 4 * norms.max() + 1e-30, points.dtype)
+    chosen, nearest = (
+        np.empty((count, k), np.intp),
+        np.full((count, n), 4 * norms.max() + 1e-30, points.dtype),
+    )
     for step in range(k):
         totals = np.cumsum(nearest + 1e-30, axis=1, dtype=np.float64)
         drawn = np.array([own.searchsorted(own[-1] * rng.random(trials)) for own in totals])
@@ -77,7 +80,10 @@ def k_means(points: Block, k: int, n_init: int, rng: np.random.Generator) -> Cod
     """
     size = SAMPLE[0] + SAMPLE[1] * k
     sample = points if len(points) <= size else points[rng.choice(len(points), size, replace=False)]
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning), config_context(assume_finite=True, skip_parameter_validation=True):
+    with (
+        warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
+        config_context(assume_finite=True, skip_parameter_validation=True),
+    ):
         starts = _seeds(sample.astype(np.float32), k, N_SEEDINGS, rng)[:n_init]
         fits = (KMeans(k, init=centres, tol=1e-3, max_iter=100).fit(points) for centres in starts)
         model = min(fits, key=lambda fit: fit.inertia_)

@@ -71,6 +71,8 @@ class Search:
     ) -> None:
         self.network, self.motif, self.init, self.rng = network, motif, init, rng
         self.weights, self.seed = tempered(network.weights), int(rng.integers(2**63))
+        #: Kept, since the same dense groups can be merged down to any smaller number.
+        self.dense: Codes | None = None
         self.ties = _core.Ties(network.projection, self.weights, network.triangles, self.seed, network.n_jobs)
 
     def propose(self, k: int) -> list[Proposal]:
@@ -92,11 +94,16 @@ class Search:
             return [Proposal(str(self.motif), embedding, k_means(embedding, k, 4, self.rng), *[np.nan] * 4)]
 
         starts = [("edges", embedding, edges)]
-        dense = self.ties.dense_groups(k, self.seed, network.n_jobs)
-        if k <= dense.max() + 1 <= MAX_GROUPS:
-            starts.append(("dense groups", embedding, merge_groups(dense, network.ends, self.weights, k)))
+        if self.dense is None or self.dense.max() + 1 < k:
+            self.dense = self.ties.dense_groups(k, self.seed, network.n_jobs)
+        if k <= self.dense.max() + 1 <= MAX_GROUPS:
+            starts.append(
+                ("dense groups", embedding, merge_groups(self.dense, network.ends, self.weights, k))
+            )
         proposals = self._refine(starts, k, use_triangles)
-        settled = self.init is None and len(proposals) > 1 and _agree(proposals[0].labels, proposals[1].labels, k)
+        settled = (
+            self.init is None and len(proposals) > 1 and _agree(proposals[0].labels, proposals[1].labels, k)
+        )
         if use_triangles and k > 1 and not settled:
             views = self._triangle_views(proposals[0].labels, dimension)
             proposals += self._refine(

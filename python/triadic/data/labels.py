@@ -28,7 +28,7 @@ def as_labels(values: Iterable[Hashable], name: str = "nodes") -> Labels:
         values = labels.tolist() if labels.dtype.kind in "OUST" else list(labels)
     labels = np.fromiter(values, dtype=object)
     if pd.api.types.infer_dtype(labels, skipna=False) == "integer":
-        fits = -(2**63) <= labels.min() and labels.max() < 2**63
+        fits = labels.min() >= -(2**63) and labels.max() < 2**63
         return labels.astype(np.int64) if fits else labels
     return labels
 

@@ -3,7 +3,7 @@
 import re
 import warnings
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from pandas.api.types import infer_dtype
 from pandas.tseries.api import guess_datetime_format
 
-Times = pd.Index
+Times: TypeAlias = pd.Index
 
 _YEAR_LAST = re.compile(r"^(?:[A-Za-z]+,? )?(\d{1,2})[-/. ](\d{1,2})[-/. ](?:\d{4}|\d{2})(?:$|[ T,])")
 _HAS_YEAR = re.compile(r"\d{4}|\d+\W+\w+\W+\d\d(?:$|[ T,])(?<!:\d\d)")

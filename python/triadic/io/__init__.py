@@ -2,8 +2,8 @@
 
 from .export import to_networkx, to_xgi
 from .objects import as_data, as_events, as_graph
-from .read import read, read_events, read_graph
-from .write import write
+from .reader import read, read_events, read_graph
+from .writer import write
 
 __all__ = [
     "as_data",

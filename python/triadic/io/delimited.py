@@ -92,7 +92,9 @@ def parse_text(content: bytes, reading: Reading) -> Table | Cells:
     layout = find_layout([split_line(line, sep) or [""] for line in lines], options)
     reading.notes.append(f"cells are separated by {_SEP_NAMES.get(sep, repr(sep))}")
     _note_titles(layout.n_skipped - (layout.header is not None), reading)
-    start = len(text[: sample[layout.n_skipped - 1].end() if layout.n_skipped else sample[0].start()].encode())
+    start = len(
+        text[: sample[layout.n_skipped - 1].end() if layout.n_skipped else sample[0].start()].encode()
+    )
 
     header = layout.header
     if header is not None and sep != WHITESPACE:
@@ -128,7 +130,9 @@ def _quoted_rows(body: str, sep: str, comment: str) -> list[Row]:
 
 def _read_columns(content: bytes, start: int, sep: str, width: int, comment: str) -> list[Column]:
     quoted, body = content.find(b'"', start) >= 0, pa.py_buffer(content).slice(start)
-    if not body.size or (quoted and re.search(re.escape(sep).encode() + b' +"', content[start : start + SAMPLE_BYTES])):
+    if not body.size or (
+        quoted and re.search(re.escape(sep).encode() + b' +"', content[start : start + SAMPLE_BYTES])
+    ):
         # Arrow takes a quote after a space for part of the cell.
         return _pad(_quoted_rows(content[start:].decode(), sep, comment), width, sep)
     if quoted:
@@ -155,7 +159,9 @@ def _read_columns(content: bytes, start: int, sep: str, width: int, comment: str
         table = parse(set_aside)
     if quoted and (not len(table) or table[0][-1].as_py() != "\0"):
         raise ValueError("a quote is not closed")
-    padded = quoted or not content.isascii() or any(space in content for space in {b" ", b"\t"} - {sep.encode()})
+    padded = (
+        quoted or not content.isascii() or any(space in content for space in {b" ", b"\t"} - {sep.encode()})
+    )
 
     def finish(column: Column) -> Column:
         return (pc.utf8_trim_whitespace(column) if padded else column).combine_chunks()

@@ -18,7 +18,9 @@ def _number(column: Column) -> Numbered:
     if pa.types.is_nested(column.type):
         raise ValueError(f"ids must be text or numbers, not {column.type}")
     if is_text(column) and len(column) and not column.null_count:
-        codes, firsts = _core.number_texts(text_offsets(column), np.frombuffer(column.buffers()[2] or b"", np.uint8))
+        codes, firsts = _core.number_texts(
+            text_offsets(column), np.frombuffer(column.buffers()[2] or b"", np.uint8)
+        )
         return codes.view(np.int32), column if len(firsts) == len(column) else column.take(firsts)
     encoded = column.dictionary_encode(null_encoding="encode")
     return encoded.indices.to_numpy(), encoded.dictionary
@@ -49,7 +51,8 @@ def to_codes(column: Column, typed: bool, reading: Reading) -> Numbered:
     if not ignore_case and not matches(labels.take(shared), r"^\S+@\S+\.\S+$").all():
         first, second = labels.filter(kinds == kinds[shared[0]])[:2].to_pylist()
         raise ValueError(
-            f"{first!r} and {second!r} differ only in how their letters are written; say whether they are the "
+            f"{first!r} and {second!r} differ only in how their letters are written; say whether "
+            "they are the "
             "same with ignore_case=True or False (--ignore-case or --no-ignore-case)"
         )
     reading.notes.append(

@@ -16,7 +16,7 @@ from .hypergraphs import from_members
 from .matrices import from_matrix
 from .networks import from_igraph, from_networkx
 from .options import Options, Reading
-from .read import read_file
+from .reader import read_file
 from .table import Table
 from .tables import from_table
 

@@ -219,6 +219,7 @@ def _is_sorted(column: Column) -> bool:
 def _three_ways(table: Table) -> str:
     first = " ".join(str(column[0]) for column in table.columns[:5])
     return (
-        f"a row such as {first!r} could be an edge (i j weight), a contact (t i j) or a group; say which with "
+        f"a row such as {first!r} could be an edge (i j weight), a contact (t i j) or a group; "
+        "say which with "
         "format='edges', 'contacts' or 'groups' (--format), or number the columns with members= and time="
     )

@@ -75,7 +75,8 @@ def read_simplices(parts: dict[str, Path], reading: Reading) -> Events:
             raise ValueError(f"{parts['times'].name} must hold only numbers")
         if len(times) != len(sizes):
             raise ValueError(
-                f"{parts['nverts'].name} has {len(sizes):,} events, but {parts['times'].name} has {len(times):,} times"
+                f"{parts['nverts'].name} has {len(sizes):,} events, but {parts['times'].name} "
+                f"has {len(times):,} times"
             )
     reading.notes.append(f"files: {', '.join(file.name for file in parts.values())}")
     codes, nodes = encode(members)
@@ -86,7 +87,9 @@ def read_simplices(parts: dict[str, Path], reading: Reading) -> Events:
 
 def _named(nodes: Nodes, path: Path, reading: Reading) -> Nodes:
     """Replace ids by names. Nodes that share a name keep their ids beside it, to stay apart."""
-    entries = re.findall(r"(?m)^\s*(-?\d+)[ \t]+(\S.*?)\s*?$", read_utf8(path, reading.options.encoding).decode())
+    entries = re.findall(
+        r"(?m)^\s*(-?\d+)[ \t]+(\S.*?)\s*?$", read_utf8(path, reading.options.encoding).decode()
+    )
     known = {int(id_): name for id_, name in entries}
     names = as_labels(known.get(id_, str(id_)) for id_ in nodes.labels.tolist())
     shared = Nodes(names).index.duplicated(keep=False)

@@ -99,7 +99,9 @@ def is_list(column: Column) -> bool:
 
 
 def mask(condition: Column) -> NDArray[np.bool_]:
-    return np.asarray((condition.fill_null(False) if condition.null_count else condition).to_numpy(zero_copy_only=False))
+    return np.asarray(
+        (condition.fill_null(False) if condition.null_count else condition).to_numpy(zero_copy_only=False)
+    )
 
 
 def matches(column: Column, pattern: str) -> NDArray[np.bool_]:
@@ -108,13 +110,21 @@ def matches(column: Column, pattern: str) -> NDArray[np.bool_]:
 
 def text_offsets(column: Column) -> NDArray[np.uintp]:
     """Where each cell starts in the column's buffer of text, and where the last one ends."""
-    return np.frombuffer(column.buffers()[1], np.uintp, len(column) + 1, 8 * column.offset) if len(column) else np.zeros(1, np.uintp)
+    return (
+        np.frombuffer(column.buffers()[1], np.uintp, len(column) + 1, 8 * column.offset)
+        if len(column)
+        else np.zeros(1, np.uintp)
+    )
 
 
 def is_blank(column: Column) -> NDArray[np.bool_]:
     if is_text(column):
         offsets = text_offsets(column)
-        return offsets[1:] == offsets[:-1] if not column.null_count else mask(pc.equal(column, "").fill_null(True))
+        return (
+            offsets[1:] == offsets[:-1]
+            if not column.null_count
+            else mask(pc.equal(column, "").fill_null(True))
+        )
     return mask(column.is_null(nan_is_null=True))
 
 

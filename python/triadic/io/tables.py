@@ -32,7 +32,8 @@ def from_cells(cells: Cells, reading: Reading) -> Events | Graph:
     if options.format == "groups" or (cells.is_ragged and options.format is None and not by_column):
         if options.format is None and (reading.wanted == "graph" or _is_damaged_table(cells.sizes)):
             raise ValueError(
-                f"the rows have {cells.sizes.min()} to {cells.sizes.max()} cells; say whether they are groups or "
+                f"the rows have {cells.sizes.min()} to {cells.sizes.max()} cells; say whether "
+                "they are groups or "
                 "edges with format='groups' or 'edges' (--format)"
             )
         filled = ~is_blank(cells.values)
@@ -106,7 +107,8 @@ def _times(table: Table, roles: Roles, reading: Reading) -> Times:
     if blank.any():
         row = ", ".join(str(column[int(blank.argmax())]) for column in table.columns)
         raise ValueError(
-            f"the row {row[:80]!r} has no time; fill it in, or use the rows' order with time=False (--no-time)"
+            f"the row {row[:80]!r} has no time; fill it in, or use the rows' order with "
+            "time=False (--no-time)"
         )
     numbers = [to_numbers(column) for column in columns]
     if len(columns) == 1:
@@ -151,7 +153,8 @@ def _grouped(
     if times is not None and (differs := np.asarray(times[first[event]] != times)).any():
         key = ", ".join(str(runs[name][int(differs.argmax())]) for name in roles.event)
         raise ValueError(
-            f"the event {key!r} has several times; if they are separate events, give event={roles.event + roles.time} "
+            f"the event {key!r} has several times; if they are separate events, give "
+            f"event={roles.event + roles.time} "
             "(--event with both), or ignore the times with time=False (--no-time)"
         )
     event_of_member = np.repeat(event, sizes)

@@ -61,6 +61,18 @@ class GraphVolterra(BaseEstimator):  # type: ignore[misc]
     (24, 24)
     """
 
+    nodes_: NDArray[Any]
+    n_samples_: int
+    _nodes: Nodes
+    #: For each node: its terms; the weights of 1, its inputs and those terms; and their spreads.
+    _fits: list[tuple[list[Term], NDArray[np.float64], NDArray[np.float64]]]
+    _g: Combine
+    _lags: list[int]
+    _order: int
+    _signals: Scaled
+    _inputs: Scaled
+    _used: list[list[int]]
+
     def __init__(
         self,
         order: int = 2,
@@ -120,29 +132,10 @@ class GraphVolterra(BaseEstimator):  # type: ignore[misc]
                 fits.append(
                     (ordered, np.linalg.lstsq(columns, problem.targets[node])[0], columns.std(axis=0))
                 )
-        vars(self).update(
-            nodes_=nodes.labels,
-            n_samples_=len(rows),
-            _nodes=nodes,
-            _fits=fits,
-            _g=g,
-            _lags=lags,
-            _order=order,
-        )
-        vars(self).update(_signals=signals.without_values(), _inputs=inputs.without_values(), _used=used)
+        self.nodes_, self.n_samples_, self._nodes, self._fits = nodes.labels, len(rows), nodes, fits
+        self._g, self._lags, self._order, self._used = g, lags, order, used
+        self._signals, self._inputs = signals.without_values(), inputs.without_values()
         return self
-
-    nodes_: NDArray[Any]
-    n_samples_: int
-    _nodes: Nodes
-    #: For each node: its terms; the weights of 1, its inputs and those terms; and their spreads.
-    _fits: list[tuple[list[Term], NDArray[np.float64], NDArray[np.float64]]]
-    _g: Combine
-    _lags: list[int]
-    _order: int
-    _signals: Scaled
-    _inputs: Scaled
-    _used: list[list[int]]
 
     def _check_lags(self) -> list[int]:
         if isinstance(self.lags, Iterable):
@@ -296,7 +289,7 @@ class GraphVolterra(BaseEstimator):  # type: ignore[misc]
 
 
 def _complete_rows(signals: Scaled, inputs: Scaled, lags: list[int], n_inputs: int) -> NDArray[np.intp]:
-    whole, rows = ~np.isnan(signals.values).any(axis=0), np.arange(lags[-1], signals.n_rows)
+    whole, rows = np.asarray(~np.isnan(signals.values).any(axis=0)), np.arange(lags[-1], signals.n_rows)
     keep = np.logical_and.reduce([whole[rows - lag] for lag in {0, *lags}]) & ~np.isnan(
         inputs.values[:, rows]
     ).any(axis=0)
@@ -324,7 +317,7 @@ def _regression(
         raise ValueError("g must give finite values")
     design /= np.maximum(spreads, 1e-6)[:, None]
     # A constant signal explains nothing, and needs no explaining.
-    varies = signals.values.any(axis=1, where=~np.isnan(signals.values))
+    varies = np.asarray(signals.values.any(axis=1, where=~np.isnan(signals.values)))
     usable = (spreads > 1e-6) & (
         varies.all() or np.array([varies[list(term.nodes)].all() for term in candidates.terms])
     )

@@ -79,7 +79,7 @@ class Path:
             if self.penalty <= self.last_penalty or exhausted:
                 return False
             self.penalty = max(self.penalty * RATIO, self.last_penalty)
-        count = min(np.count_nonzero(scores > self.penalty * RATIO), max(GROWTH, len(self.working)))
+        count = min(int(np.count_nonzero(scores > self.penalty * RATIO)), max(GROWTH, len(self.working)))
         if count and (scores > self.penalty).any():
             self._add(np.argpartition(-scores, count - 1)[:count])
         if len(self.working):
@@ -100,7 +100,11 @@ class Path:
         inverse = np.linalg.inv(self.gram[np.ix_(support, support)] + EXACT * np.eye(len(support)))
         columns = self.columns[support]
         theta = inverse @ (columns @ self.target / self.n)
-        return theta, inverse.diagonal(), float(np.mean(np.square(self.target - theta @ columns)))
+        return (
+            theta,
+            inverse.diagonal().astype(np.float64),
+            float(np.mean(np.square(self.target - theta @ columns))),
+        )
 
     def _criterion(self, error: float, count: int) -> float:
         """BIC, with a charge for the search among many terms."""

@@ -40,8 +40,10 @@ class Candidates:
 def _check_count(count: int, n_nodes: int, n_samples: int) -> None:
     if count > MAX_TERMS or count * max(n_nodes, n_samples) > MAX_CELLS:
         raise ValueError(
-            f"there would be {count:,} candidate terms for {n_nodes:,} nodes and {n_samples:,} samples, past the limit "
-            f"of {MAX_TERMS:,} terms or {MAX_CELLS:,} values; lower the order, or give a graph or sets as candidates"
+            f"there would be {count:,} candidate terms for {n_nodes:,} nodes and {n_samples:,} "
+            "samples, past the limit "
+            f"of {MAX_TERMS:,} terms or {MAX_CELLS:,} values; lower the order, or give a graph "
+            "or sets as candidates"
         )
 
 

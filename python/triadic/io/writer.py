@@ -16,7 +16,7 @@ from .._extras import require
 from ..data import Events, Graph
 from .export import to_networkx
 from .hypergraphs import encode_hif
-from .read import PathLike
+from .reader import PathLike
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NUMBER = re.compile(r"[-+]?\d+\.?\d*")
