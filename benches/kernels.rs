@@ -34,7 +34,7 @@ fn enumeration(criterion: &mut Criterion) {
     group.bench_function("count", |bencher| bencher.iter(count));
     group.bench_function("stream", |bencher| bencher.iter(|| search.count(&job).unwrap()));
     group.bench_function("rank", |bencher| {
-        bencher.iter(|| cliques::top(&search, &ranker, 100, &job).unwrap())
+        bencher.iter(|| cliques::top(&search, &ranker, 100, &job).unwrap());
     });
     group.finish();
 }
@@ -54,10 +54,10 @@ fn volterra(criterion: &mut Criterion) {
     group.throughput(Throughput::Elements(design.pattern.rows().map(|row| row.len() as u64).sum()));
     group.bench_function("design", |bencher| bencher.iter(&mut build));
     group.bench_function("gradient", |bencher| {
-        bencher.iter(|| loss.gradient(black_box(&zeros), &mut gradient))
+        bencher.iter(|| loss.gradient(black_box(&zeros), &mut gradient));
     });
     group.bench_function("solver", |bencher| {
-        bencher.iter(|| newton.minimize(&mut loss, penalty, stop, &mut zeros.clone(), &job).unwrap())
+        bencher.iter(|| newton.minimize(&mut loss, penalty, stop, &mut zeros.clone(), &job).unwrap());
     });
     group.finish();
 }

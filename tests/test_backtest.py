@@ -33,10 +33,8 @@ def test_metrics_match_scikit_learn(events, name, monkeypatch):
     monkeypatch.setattr("triadic.closure.backtesting.CHUNK", 700)
     past = events.split(0.8)[0]
     sets, later = td.triangles(past, "open"), set(td.triangles(events, "closed"))
-    closed, scores = (
-        np.array([own in later for own in sets]),
-        make_predictor(name).fit(past).decision_function(sets),
-    )
+    closed = np.array([own in later for own in sets])
+    scores = make_predictor(name).fit(past).decision_function(sets)
     result = td.backtest(events, {"streamed": name, "own": spy(make_predictor(name), [])}, k=50)
     assert (result.n_candidates, result.n_closures) == (len(sets), closed.sum())
     assert result.coverage == closed.sum() / (len(later) - td.count_triangles(past).closed)

@@ -26,7 +26,9 @@ def test_examples_run_and_links_lead_somewhere(page, events, tmp_path, monkeypat
         for command in re.findall(r"(?m)^triadic (.*)", block) if language == "sh" else ():
             assert main(shlex.split(command, comments=True)) == 0
     plt.close("all")
-    assert [link for link in re.findall(r"\]\(([^)#:]+)[)#]", text) if not (page.parent / link).exists()] == []
+    assert [
+        link for link in re.findall(r"\]\(([^)#:]+)[)#]", text) if not (page.parent / link).exists()
+    ] == []
 
 
 def test_the_reference_lists_every_public_name():

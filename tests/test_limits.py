@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import joblib
 import pytest
+from threadpoolctl import threadpool_info
 
 import triadic as td
 
@@ -123,11 +124,13 @@ def test_calls_work_after_fork(tmp_path):
 
 def test_calls_work_from_threads_and_under_joblib():
     events = td.simulate.group_events(300, 10_000, rng=0)
-    model = td.VolterraClosure().fit(events)
+    model, limits = td.VolterraClosure().fit(events), threadpool_info()
     with ThreadPoolExecutor(4) as pool:
         tops = list(
             pool.map(lambda n_jobs: td.VolterraClosure(n_jobs=n_jobs).fit(events).top(50), [1, 2, 3, None])
         )
         tops += pool.map(model.top, [50] * 4)
+        labels = list(pool.map(lambda _: td.SynSD(5).fit_predict(events).tolist(), range(8)))
+    assert (labels, threadpool_info()) == (labels[:1] * 8, limits)
     tops += joblib.Parallel(2)(joblib.delayed(model.top)(50) for _ in range(2))
     assert [top.equals(model.top(50)) for top in tops] == [True] * 10

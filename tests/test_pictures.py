@@ -22,11 +22,9 @@ def named(events):
 
 @pytest.mark.filterwarnings("ignore:Glyph")
 def test_every_picture_draws_on_the_given_axes(named):
-    result, ranker, model = (
-        td.backtest(named, ["ranker", "jaccard"]),
-        td.ClosureRanker().fit(named),
-        td.SynSD(3).fit(named),
-    )
+    result = td.backtest(named, ["ranker", "jaccard"])
+    ranker = td.ClosureRanker().fit(named)
+    model = td.SynSD(3).fit(named)
     subjects = {"history": ranker.explain(HOSTILE[1:]), "predictions": ranker}
     subjects |= dict.fromkeys(["precision_recall", "roc", "methods"], result)
     for name in td.plot.__all__:

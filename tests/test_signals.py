@@ -44,10 +44,8 @@ def test_planted_kernels_are_recovered(order, n_sets, alpha, seeds):
 def test_kernels_reproduce_predictions_and_units_do_not_matter(signals, order):
     X, exog, _ = signals
     scale, shift = 10.0 ** np.arange(-4, 4), np.arange(8)
-    plain, model = (
-        td.GraphVolterra(order).fit(X, exog),
-        td.GraphVolterra(order).fit((X + shift) * scale, exog * 50 + 3),
-    )
+    plain = td.GraphVolterra(order).fit(X, exog)
+    model = td.GraphVolterra(order).fit((X + shift) * scale, exog * 50 + 3)
     predicted = model.predict((X + shift) * scale, exog * 50 + 3)
     assert predicted / scale - shift == pytest.approx(plain.predict(X, exog), abs=1e-8)
     by_hand = (exog * 50 + 3) * model.input_weights().value.to_numpy()
@@ -61,10 +59,8 @@ def test_kernels_reproduce_predictions_and_units_do_not_matter(signals, order):
 
 def test_a_fixed_penalty_selects_what_scikit_learns_lasso_does(signals):
     X = signals.X
-    Z, found = (
-        (X - X.mean(axis=0)) / X.std(axis=0),
-        support(td.GraphVolterra(1, alpha=0.03).fit(X).kernels(1)),
-    )
+    Z = (X - X.mean(axis=0)) / X.std(axis=0)
+    found = support(td.GraphVolterra(1, alpha=0.03).fit(X).kernels(1))
     for i in range(8):
         others = np.delete(np.arange(8), i)
         assert {j for node, j in found if node == i} == set(

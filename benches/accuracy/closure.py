@@ -61,7 +61,10 @@ def main() -> None:
         }
     show(
         "Mean probability / share that closed, over the three cuts",
-        pd.DataFrame(cells).replace(np.nan, "").rename_axis("probability"),
+        pd.DataFrame(cells)
+        .replace(np.nan, "")
+        .sort_index(key=lambda bins: bins.str.split("%").str[0].astype(float))
+        .rename_axis("probability"),
     )
 
     figure, axes = plt.subplots(2, 3, figsize=(16, 9), layout="constrained")

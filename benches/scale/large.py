@@ -26,10 +26,8 @@ def main() -> None:
     measure("congress-bills", setup, ["main(['predict', path])", "main(['backtest', path])"])
     with tempfile.TemporaryDirectory() as folder:
         events = td.simulate.group_events(50_000, 12_000_000, 100, mean_size=2.6, mixing=0.01, rng=0)
-        title, setup = (
-            f"{events}, {events._project().n_edges:,} pairs, {td.count_triangles(events)}",
-            saved(events, folder),
-        )
+        title = f"{events}, {events._project().n_edges:,} pairs, {td.count_triangles(events)}"
+        setup = saved(events, folder)
         del events
         calls = [
             "td.count_triangles(data)",

@@ -1,8 +1,9 @@
 """Shares work out: as shards on a Dask cluster, and as threads of the BLAS library."""
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
+from threading import Lock
 from typing import Any, TypeVar
 from uuid import uuid4
 
@@ -21,9 +22,10 @@ SHARDS_PER_THREAD = 4
 
 def check_jobs(n_jobs: object) -> int | None:
     """None is all usable cores; negative numbers count back from there, as in scikit-learn."""
-    if n_jobs is not None and whole_number("n_jobs", n_jobs, -(2**31)) == 0:
+    count = None if n_jobs is None else whole_number("n_jobs", n_jobs, -(2**31))
+    if count == 0:
         raise ValueError("n_jobs must not be 0; use None for all cores")
-    return None if n_jobs is None else whole_number("n_jobs", n_jobs, -(2**31))
+    return count
 
 
 def map_shards(
@@ -68,7 +70,29 @@ def _controller() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-def blas_threads(n_jobs: int | None) -> AbstractContextManager[Any]:
+class _SharedLimit:
+    """BLAS has one setting for the process. The first thread to need a limit sets it, and the last
+    restores it; were each to restore what it found, a limit could outlive them all.
+    """
+
+    lock = Lock()
+    users = 0
+    limiter: Any = None
+
+
+@contextmanager
+def blas_threads(n_jobs: int | None) -> Iterator[None]:
     """Limit the threads of BLAS and OpenMP. With one, their sums have a fixed order."""
-    limit: AbstractContextManager[Any] = _controller().limit(limits=_core.count_threads(n_jobs))
-    return limit
+    threads = _core.count_threads(n_jobs)
+    with _SharedLimit.lock:
+        if not _SharedLimit.users:
+            _SharedLimit.limiter = _controller().select(user_api="blas").limit(limits=threads)
+        _SharedLimit.users += 1
+    try:
+        with _controller().select(user_api="openmp").limit(limits=threads):
+            yield
+    finally:
+        with _SharedLimit.lock:
+            _SharedLimit.users -= 1
+            if not _SharedLimit.users:
+                _SharedLimit.limiter.restore_original_limits()

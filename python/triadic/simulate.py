@@ -48,9 +48,12 @@ def group_events(
     >>> group_events(50, 1000, rng=0)
     <Events: 1,000 events of 50 nodes, 0 to 999>
     """
-    n, n_events = whole_number("n_nodes", n_nodes, 2, MAX_NODES), whole_number("n_events", n_events)
-    k, spread = whole_number("n_communities", n_communities, 1, n), number("inequality", inequality, high=5)
-    mixing, generator = number("mixing", mixing, high=1), np.random.default_rng(rng)
+    n = whole_number("n_nodes", n_nodes, 2, MAX_NODES)
+    n_events = whole_number("n_events", n_events)
+    k = whole_number("n_communities", n_communities, 1, n)
+    spread = number("inequality", inequality, high=5)
+    mixing = number("mixing", mixing, high=1)
+    generator = np.random.default_rng(rng)
     if number("mean_size", mean_size) < 2:
         raise ValueError(f"mean_size must be at least 2, not {mean_size}")
     _check_output(n_events * mean_size)
@@ -93,7 +96,8 @@ def triangle_block_model(
     >>> graph, labels.tolist()
     (<Graph: 4 nodes, 6 edges>, [0, 0, 1, 1])
     """
-    sizes, generator = [whole_number("sizes", size) for size in sizes], np.random.default_rng(rng)
+    sizes = [whole_number("sizes", size) for size in sizes]
+    generator = np.random.default_rng(rng)
     check_node_count(sum(sizes))
     starts = np.cumsum([0, *sizes])
     blocks = []
@@ -179,8 +183,10 @@ def volterra_signals(
     >>> X.shape, len(kernels[2])
     ((400, 20), 24)
     """
-    order, generator = whole_number("order", order, 1, 4), np.random.default_rng(rng)
-    n, n_samples = whole_number("n_nodes", n_nodes, order + 1), whole_number("n_samples", n_samples, 1)
+    order = whole_number("order", order, 1, 4)
+    generator = np.random.default_rng(rng)
+    n = whole_number("n_nodes", n_nodes, order + 1)
+    n_samples = whole_number("n_samples", n_samples, 1)
     n_sets = whole_number("n_sets", n_sets, 0, math.comb(n, order + 1))
     _check_output(n_samples * (n + n_sets * (order + 1) ** 2))
     planted: set[tuple[int, ...]] = set()

@@ -1,6 +1,6 @@
 //! Sums over each edge's triangles.
 
-use super::walk::Search;
+use super::search::Search;
 use crate::error::Result;
 use crate::job::Job;
 

@@ -1,6 +1,7 @@
 //! The sets that met for the first time after a cut.
 
-use super::walk::{Kind, Query, Search};
+use super::query::{Kind, Query};
+use super::search::Search;
 use super::{Sets, n_pairs};
 use crate::ensure;
 use crate::error::Result;

@@ -2,7 +2,7 @@
 
 use super::meetings::{Branches, Closers};
 use super::probe::Probe;
-use super::walk::Shard;
+use super::query::Shard;
 use crate::error::Result;
 use crate::job::Job;
 use crate::projection::Projection;

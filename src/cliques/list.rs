@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::walk::Search;
+use super::search::Search;
 use crate::ensure;
 use crate::error::Result;
 use crate::job::Job;

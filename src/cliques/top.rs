@@ -1,6 +1,6 @@
 //! The best `k` sets of a stream, in memory that follows `k`.
 
-use super::walk::Search;
+use super::search::Search;
 use crate::error::Result;
 use crate::job::Job;
 use crate::scores::Scorer;

@@ -89,7 +89,7 @@ impl Counts {
             sum += gain(inside, share);
             (between, share_between) = (between - inside, share_between - share);
         }
-        (sum + gain(between, share_between.max(1e-12))) / 2.0
+        0.5 * (sum + gain(between, share_between.max(1e-12)))
     }
 
     /// log P(partners' groups | own group), the own group last. The counts are smoothed towards

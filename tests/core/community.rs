@@ -32,7 +32,8 @@ fn the_stack_multiplies_every_slice() {
         let ends: Vec<[u32; 2]> = case.projection.graph.ends().map(Into::into).collect();
         let slice = |_| {
             (0..ends.len() as u32)
-                .filter_map(|edge| rng.bool().then(|| (edge, rng.f64())))
+                .map(|edge| (edge, rng.f64()))
+                .filter(|entry| entry.1 > 0.5)
                 .collect::<Vec<_>>()
         };
         let slices: Lists<(u32, f64)> = (0..3).map(slice).collect();

@@ -4,8 +4,6 @@ import copy
 import time
 import warnings
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from html import escape
 from typing import Any
 
 import numpy as np
@@ -13,7 +11,7 @@ import pandas as pd
 from sklearn.base import clone
 
 from .. import _core
-from .._checks import one_of, plural, whole_number
+from .._checks import one_of, whole_number
 from .._parallel import check_jobs
 from ..counting import Cliques, Query
 from ..data import Events
@@ -23,6 +21,7 @@ from .heuristic import HEURISTICS, Heuristic
 from .metrics import Ranking, Vector
 from .predictor import Predictor, candidate_query
 from .ranker import ClosureRanker
+from .results import Backtest, Cut
 from .volterra import VolterraClosure
 from .walks import MAX_DENSE, WALKS
 
@@ -33,83 +32,6 @@ CHUNK = 2_000_000
 #: By default, methods are left out where their work is past these: about half a minute each.
 MAX_PAPER_ENTRIES = 1e8
 MAX_WALK_WORK = 5e10
-
-
-@dataclass(frozen=True, repr=False)
-class Cut:
-    """The back-test at one cut."""
-
-    #: The time of the past's last event, and the share of all events in the past, after ties.
-    time: Any
-    fraction: float
-    n_candidates: int
-    n_closures: int
-    #: The sets that first met after the cut, candidates or not.
-    n_new: int
-    table: pd.DataFrame
-    _rankings: dict[str, Ranking] = field(compare=False)
-    _replicates: dict[str, Vector] = field(compare=False)
-
-    def __repr__(self) -> str:
-        counts = f"{self.n_closures:,} of {plural(self.n_candidates, 'candidate')} closed"
-        return f"Cut at {self.time} ({self.fraction:.1%} of events): {counts}."
-
-
-@dataclass(frozen=True, repr=False, eq=False)
-class Backtest:
-    """The result of `backtest`. Over several cuts, counts are sums and metrics are means."""
-
-    #: One row for each method, the best lift first; `lift_low` to `lift_high` is a 95% interval.
-    table: pd.DataFrame
-    cuts: tuple[Cut, ...]
-    k: int
-    #: What was left out or could not be measured, in words.
-    notes: tuple[str, ...]
-
-    @property
-    def n_candidates(self) -> int:
-        return sum(cut.n_candidates for cut in self.cuts)
-
-    @property
-    def n_closures(self) -> int:
-        return sum(cut.n_closures for cut in self.cuts)
-
-    @property
-    def coverage(self) -> float:
-        """The share of the newly met sets that were candidates: no method can find the others."""
-        n_new = sum(cut.n_new for cut in self.cuts)
-        return self.n_closures / n_new if n_new else np.nan
-
-    def curve(self, method: str) -> pd.DataFrame:
-        """Return a method's `recall`, `precision` and `false_positive_rate` at the last cut."""
-        measured = [cut._rankings for cut in self.cuts if cut._rankings]
-        if not measured:
-            raise ValueError(" ".join(self.notes))
-        return measured[-1][one_of("method", method, measured[-1])].curve()
-
-    def to_frame(self) -> pd.DataFrame:
-        """Return `table`."""
-        return self.table
-
-    def describe(self) -> list[str]:
-        """Return the cuts, the coverage and the notes as sentences."""
-        coverage = (
-            [f"They are {self.coverage:.1%} of the sets that first met later."] if self.n_closures else []
-        )
-        return [*map(repr, self.cuts), *coverage, *self.notes]
-
-    def _shown(self) -> pd.DataFrame:
-        return (
-            self.table.rename(columns={"precision_at_k": f"precision_at_{self.k}"}).round(3).rename_axis(None)
-        )
-
-    def __repr__(self) -> str:
-        return "\n".join([*self.describe(), *(["", self._shown().to_string()] if self.n_closures else [])])
-
-    def _repr_html_(self) -> str:
-        return (
-            f"<p>{escape(' '.join(self.describe()))}</p>{self._shown().to_html() if self.n_closures else ''}"
-        )
 
 
 def make_predictor(name: str, **options: Any) -> Predictor:
@@ -162,11 +84,9 @@ def backtest(
     ['ranker', 'jaccard']
     """
     events, query = as_events(events), candidate_query(size, candidates)
-    k, seed, n_jobs = (
-        whole_number("k", k, 1),
-        whole_number("random_state", random_state, 0, 2**63),
-        check_jobs(n_jobs),
-    )
+    k = whole_number("k", k, 1)
+    seed = whole_number("random_state", random_state, 0, 2**63)
+    n_jobs = check_jobs(n_jobs)
     given = fraction if at is None else at
     places = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     starts = sorted(
@@ -187,6 +107,11 @@ def backtest(
     for name, predictor in predictors.items():
         if not (hasattr(predictor, "fit") and hasattr(predictor, "decision_function")):
             raise TypeError(f"the method {name!r} needs fit(events) and decision_function(sets)")
+        if isinstance(predictor, Predictor) and (predictor.size, predictor.candidates) not in {
+            (3, "open"),
+            (size, candidates),
+        }:
+            raise ValueError(f"the method {name!r} has its own size or candidates; give the same to backtest")
 
     ends = [*starts[1:], len(events)]
     cuts = tuple(

@@ -35,10 +35,8 @@ def calibrate(windows: list[Window], overlap: int, weights: Vector, scores: Vect
     rate = float(closures + 1) / float(
         recency @ [window.n_candidates for window in windows] + PRIOR_CANDIDATES
     )
-    ceiling, logits = (
-        max(ceiling, min(2 * rate, (1 + rate) / 2)),
-        slope * scores if len(scores) else np.zeros(1),
-    )
+    ceiling = max(ceiling, min(2 * rate, (1 + rate) / 2))
+    logits = slope * scores if len(scores) else np.zeros(1)
     intercept = brentq(
         lambda shift: ceiling * expit(logits + shift).mean() - rate, -50 - logits.max(), 50 - logits.min()
     )
@@ -59,10 +57,8 @@ def _shape(windows: list[Window], overlap: int, weights: Vector) -> tuple[float,
             slope, ceiling = np.exp(theta[0]), expit(theta[1])
             rising = np.maximum(expit(slope * scores + offsets + theta[2]), 1e-300)
             chances = ceiling * rising
-            errors, pull = (
-                counts * (chances - closed) / (1 - chances),
-                (theta[:2] - PRIOR_MEANS) / PRIOR_DEVIATIONS,
-            )
+            errors = counts * (chances - closed) / (1 - chances)
+            pull = (theta[:2] - PRIOR_MEANS) / PRIOR_DEVIATIONS
             gradient = [
                 slope * (errors * scores) @ (1 - rising),
                 errors.sum() * (1 - ceiling),

@@ -66,11 +66,13 @@ class Explanation:
 
 def pair_histories(events: Events, nodes: Codes) -> pd.DataFrame:
     """Return each pair's events, indexed by the pair's position among the combinations."""
-    members, offsets = events._core.members(), events._core.offsets().astype(np.int64)
+    members = events._core.members()
+    offsets = events._core.offsets().astype(np.int64)
     attended = [np.searchsorted(offsets, np.flatnonzero(members == node), side="right") - 1 for node in nodes]
     shared = [
         np.intersect1d(first, second, assume_unique=True) for first, second in combinations(attended, 2)
     ]
-    pair, event = np.repeat(np.arange(len(shared)), list(map(len, shared))), np.concatenate(shared)
+    pair = np.repeat(np.arange(len(shared)), list(map(len, shared)))
+    event = np.concatenate(shared)
     frame = events._nodes.frame(np.array(list(combinations(nodes, 2)))[pair])
     return frame.assign(time=events._times[event], size=offsets[event + 1] - offsets[event]).set_axis(pair)

@@ -88,7 +88,8 @@ class Heuristic(Predictor):
 
     def _train(self, events: Events) -> tuple[list[float], float]:
         """Learn from the first three quarters of the events, labelled by the last quarter."""
-        n_past, query = events._count_past(0.75), candidate_query(self.size, self.candidates)
+        n_past = events._count_past(0.75)
+        query = candidate_query(self.size, self.candidates)
         past = events._project(self.n_jobs, n_past)
         examples = draw_examples(past, n_past, events._project(), query, LOGISTIC_LIMITS, self.n_jobs)
         features = _core.local(past, ["profile"], self.size, self.n_jobs).score(examples.rows, self.n_jobs)
@@ -111,6 +112,7 @@ def local_scores(
 ) -> pd.DataFrame:
     """Return several local heuristics for the same sets, from one pass: a column for each."""
     events, n_jobs = as_events(events), check_jobs(n_jobs)
-    names, rows = [one_of("names", name, LOCAL) for name in names], to_rows(sets, events._nodes)
+    names = [one_of("names", name, LOCAL) for name in names]
+    rows = to_rows(sets, events._nodes)
     scorer = _core.local(events._project(n_jobs), names, rows.shape[1], n_jobs)
     return pd.DataFrame(scorer.score(rows, n_jobs), columns=names, copy=False)

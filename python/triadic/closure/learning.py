@@ -43,7 +43,8 @@ class Window:
     def of(cls, examples: Examples, features: NDArray[np.float64], prior: Vector) -> Self:
         """Keep the closures, and thin the others: mostly those that nobody would pick."""
         means, deviations = standardise(features, examples.weights)
-        scaled, others = (features - means) / deviations, np.flatnonzero(~examples.closed)
+        scaled = (features - means) / deviations
+        others = np.flatnonzero(~examples.closed)
         appeal = np.exp(np.clip(0.7 * scaled[others] @ prior, -1, 5))
         chances = (
             np.minimum(N_OTHERS * appeal / appeal.sum(), 1)
@@ -82,14 +83,18 @@ def standardise(features: NDArray[np.float64], weights: Vector) -> tuple[Vector,
 
 def _on_means(*entries: tuple[str, str, float, float, float]) -> Vector:
     """Give weights to features by subject, name and range of half-lives."""
-    weights, half_life = np.zeros(len(FEATURES)), FEATURES.half_life.fillna(np.inf)
+    weights = np.zeros(len(FEATURES))
+    half_life = FEATURES.half_life.fillna(np.inf)
     for subject, feature, shortest, longest, weight in entries:
         named = (FEATURES.subject == subject) & (FEATURES.feature == feature) & (FEATURES.statistic == "mean")
         weights[named & half_life.between(shortest, longest)] += weight
     return weights
 
 
-_ANY, _RECENT, _LATEST, _EVER = (0, np.inf), (0, 0.1), (0, 0.01), (np.inf, np.inf)
+_ANY = (0, np.inf)
+_RECENT = (0, 0.1)
+_LATEST = (0, 0.01)
+_EVER = (np.inf, np.inf)
 _SUPPORT = _on_means(
     ("pairs", "meetings", *_EVER, 0.1),
     ("pairs", "new groups", *_EVER, 0.3),

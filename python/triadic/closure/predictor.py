@@ -62,7 +62,9 @@ class Predictor(BaseEstimator):  # type: ignore[misc]
         return events
 
     def _finish(self, events: Events, scorer: _core.Scorer, **fitted: Any) -> None:
-        self.events_, self._query, self._built = events, candidate_query(self.size, self.candidates), scorer
+        self.events_ = events
+        self._query = candidate_query(self.size, self.candidates)
+        self._built = scorer
         for name, value in fitted.items():
             setattr(self, name, value)
 

@@ -93,7 +93,8 @@ class ClosureRanker(Predictor):
 
     def fit(self, events: Any, *, client: Any = None) -> Self:
         """Learn from the events. On a cluster, each training window is one task."""
-        horizon, events = number("horizon", self.horizon, positive=True, high=10), self._start(events)
+        horizon = number("horizon", self.horizon, positive=True, high=10)
+        events = self._start(events)
         query = candidate_query(self.size, self.candidates)
         spans, overlap = _roll_back(events, horizon, self.n_jobs)
         prior = learning.prior_weights(self.volterra)
@@ -153,7 +154,9 @@ class ClosureRanker(Predictor):
 def _roll_back(events: Events, horizon: float, n_jobs: int | None) -> tuple[list[tuple[int, int]], int]:
     """Return each window's first and last event, the latest first, and how many windows overlap."""
     work = len(events) + events._project().count(WHOLE, n_jobs)[0] / 30
-    overlap, times, spans = OVERLAP if work <= MAX_OVERLAPPED_WORK else 1, events._times, []
+    overlap = OVERLAP if work <= MAX_OVERLAPPED_WORK else 1
+    times = events._times
+    spans = []
     for step in range(overlap * N_HORIZONS + 1 if overlap > 1 else N_HORIZONS) if len(events) else ():
         # Events of one time stay together, even if that makes a window longer.
         last = times[max(int(len(events) / (1 + horizon) ** (step / overlap)), 1) - 1]

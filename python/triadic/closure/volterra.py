@@ -207,7 +207,8 @@ class VolterraClosure(Predictor):
         The columns are `node`, then the term's members `a`, `b`, ..., then `value`.
         """
         events, query = self._fitted()
-        order, half_lives = whole_number("order", order, 0, query.size - 1), self._weighting.half_lives
+        order = whole_number("order", order, 0, query.size - 1)
+        half_lives = self._weighting.half_lives
         if self._kernels is None:
             raise ValueError("the pairwise solver stores no kernels; fit with solver='newton'")
         if half_life is not None and half_life not in half_lives:

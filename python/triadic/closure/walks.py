@@ -46,7 +46,8 @@ class Walks:
             self.matrix, self.radius = DAMPING * (scale @ weights @ scale), DAMPING
         else:
             # The largest eigenvalue is at least 1, so beta = 0.25 / it never reaches its cap of 0.5.
-            self.matrix, self.radius = weights * (0.25 / _largest_eigenvalue(weights)), 0.25
+            self.matrix = weights * (0.25 / _largest_eigenvalue(weights))
+            self.radius = 0.25
 
     @property
     def is_dense(self) -> bool:

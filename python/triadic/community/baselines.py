@@ -65,7 +65,8 @@ class RegularizedSpectral(Clusterer):
         self.n_jobs = n_jobs
 
     def _cluster(self, graph: Graph, rng: np.random.Generator) -> Clustering:
-        k, network = check_clusters("n_clusters", self.n_clusters, graph), Network(graph, self.n_jobs)
+        k = check_clusters("n_clusters", self.n_clusters, graph)
+        network = Network(graph, self.n_jobs)
         return spectral_clustering(
             network, network.weights, k, number("regularization", self.regularization, high=1e6), rng
         )

@@ -109,7 +109,8 @@ class Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             k, k, k
         )
         ordered = sum(table.transpose(axes) for axes in permutations(range(3)))
-        (a, b, c), sizes = np.ogrid[:k, :k, :k], np.bincount(self.labels_).astype(np.float64)
+        (a, b, c) = np.ogrid[:k, :k, :k]
+        sizes = np.bincount(self.labels_).astype(np.float64)
         triples = sizes[a] * (sizes[b] - (a == b)) * (sizes[c] - (a == c) - (b == c))
         return np.asarray(ordered / np.maximum(triples, 1))
 

@@ -56,11 +56,10 @@ def decompose(slices: Slices, k: int, tol: float, max_steps: int, rng: np.random
 def _seeds(points: Block, k: int, count: int, rng: np.random.Generator) -> Block:
     """Return `count` sets of centres by greedy k-means++, all at once: count × k × dimension."""
     n, trials, runs = len(points), 2 + int(math.log(k)), np.arange(count)
-    norms, doubled = np.einsum("ij,ij->i", points, points), np.ascontiguousarray(-2 * points.T)
-    chosen, nearest = (
-        np.empty((count, k), np.intp),
-        np.full((count, n), 4 * norms.max() + 1e-30, points.dtype),
-    )
+    norms = np.einsum("ij,ij->i", points, points)
+    doubled = np.ascontiguousarray(-2 * points.T)
+    chosen = np.empty((count, k), np.intp)
+    nearest = np.full((count, n), 4 * norms.max() + 1e-30, points.dtype)
     for step in range(k):
         totals = np.cumsum(nearest + 1e-30, axis=1, dtype=np.float64)
         drawn = np.array([own.searchsorted(own[-1] * rng.random(trials)) for own in totals])
@@ -69,7 +68,8 @@ def _seeds(points: Block, k: int, count: int, rng: np.random.Generator) -> Block
         distances += norms[drawn][..., None]
         np.minimum(distances, nearest[:, None], out=distances)
         best = distances.sum(axis=2).argmin(axis=1)
-        chosen[:, step], nearest = drawn[runs, best], np.maximum(distances[runs, best], 0)
+        chosen[:, step] = drawn[runs, best]
+        nearest = np.maximum(distances[runs, best], 0)
     return points[chosen[np.argsort(nearest.sum(axis=1))]]
 
 

@@ -103,7 +103,9 @@ def motif_slices(
     if motif == "wedge":
         return WedgeSlices(network.graph, labels, regularization, dtype)
     if motif == "triangle":
-        ends, values, side = network.ends, network.slice_sums(labels, dtype), np.zeros(len(network.ends), int)
+        ends = network.ends
+        values = network.slice_sums(labels, dtype)
+        side = np.zeros(len(network.ends), int)
     else:
         # Each entry is an edge of its own, since the slices share few pairs.
         parts = list(_pair_slices(network.graph, labels, motif))

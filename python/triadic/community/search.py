@@ -36,10 +36,11 @@ EDGES_PER_CELL = 10
 #: each that their labels save.
 KEPT_GAIN = 0.8
 LABEL_PRICE = 6.0
+#: They also win a tie, if they are denser inside. Gains tie within these nats, or within this share.
+NEGLIGIBLE = 3.0
+MARGIN = 0.03
 #: Another view must beat that of the edges by this share, since it was refined on the score itself.
 HEAD_START = 0.01
-#: Gains within this share of the other views are not counted as evidence of roles.
-ROLE_MARGIN = 0.03
 
 
 @dataclass(frozen=True)
@@ -151,10 +152,8 @@ class Search:
         labels = np.minimum(by_size, MAX_TRIANGLE_GROUPS - 1).astype(np.uint32)[labels]
         edges = (self.weights * network.scales(self.weights, REGULARIZATION)).astype(np.float32)
         closed = np.flatnonzero(network.triangles)
-        sums, totals = (
-            network.slice_sums(labels, np.float32)[closed],
-            network.triangles[closed, None].astype(np.float32),
-        )
+        sums = network.slice_sums(labels, np.float32)[closed]
+        totals = network.triangles[closed, None].astype(np.float32)
         k, (a, b) = sums.shape[1], labels[network.ends[closed]].T
         pair = np.minimum(a, b) * k + np.maximum(a, b)
         by_pair = sparse.csc_array(
@@ -195,9 +194,9 @@ def choose(proposals: list[Proposal]) -> Proposal:
         key=lambda proposal: proposal.gain * (1 + HEAD_START * (proposal.view == "edges")) - proposal.entropy,
     )
     for dense in (proposal for proposal in proposals if proposal.view == "dense groups"):
-        if dense.gain >= KEPT_GAIN * best.gain and best.gain - dense.gain < LABEL_PRICE * (
-            best.entropy - dense.entropy
-        ):
+        lost, saved = best.gain - dense.gain, best.entropy - dense.entropy
+        is_tie = lost < max(NEGLIGIBLE, MARGIN * best.gain) and dense.planted_gain >= best.planted_gain
+        if is_tie or (dense.gain >= KEPT_GAIN * best.gain and lost < LABEL_PRICE * saved):
             return dense
     return best
 
@@ -211,7 +210,7 @@ def weigh_evidence(proposals: list[Proposal]) -> dict[str, float | str]:
     best = choose(proposals)
     planted = max(proposals, key=lambda proposal: proposal.planted_gain - proposal.entropy)
     others = [proposal.gain for proposal in proposals if proposal.view != "residual slices"]
-    roles = max(0.0, best.gain - (1 + ROLE_MARGIN) * max(others))
+    roles = max(0.0, best.gain - (1 + MARGIN) * max(others))
     return {
         "evidence": planted.planted_gain + roles - planted.entropy,
         "community_gain": planted.planted_gain,

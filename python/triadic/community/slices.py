@@ -36,11 +36,9 @@ class EdgeSlices:
             offsets, edges, data = by_slice.indptr, by_slice.indices, by_slice.data
         else:
             kept = values.T != 0
-            offsets, edges, data = (
-                np.cumsum([0, *kept.sum(axis=1)]),
-                np.flatnonzero(kept) % len(values),
-                values.T[kept],
-            )
+            offsets = np.cumsum([0, *kept.sum(axis=1)])
+            edges = np.flatnonzero(kept) % len(values)
+            data = values.T[kept]
         self.n_nodes, self.dtype, self._n_jobs = n_nodes, data.dtype, n_jobs
         self._stack = _core.Stack(
             n_nodes, ends, (offsets.astype(np.uintp), edges.astype(np.uint32), data), n_jobs

@@ -120,7 +120,8 @@ class SynSD(Clusterer):
     def _as_published(
         self, network: Network, k: int, motif: str, init: Codes | None, rng: np.random.Generator
     ) -> Clustering:
-        tol, max_steps = number("tol", self.tol), whole_number("max_iter", self.max_iter, 1)
+        tol = number("tol", self.tol)
+        max_steps = whole_number("max_iter", self.max_iter, 1)
         if init is None and motif == "triangle":
             init = higher_order_clustering(network, k, 0, rng).labels
         elif init is None:

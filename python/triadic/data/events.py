@@ -173,7 +173,8 @@ class Events:
         if not all_nodes:
             seen = np.zeros(len(nodes), bool)
             seen[codes] = True
-            codes, nodes = (np.cumsum(seen) - 1).astype(np.uint32)[codes], Nodes(nodes.labels[seen])
+            codes = (np.cumsum(seen) - 1).astype(np.uint32)[codes]
+            nodes = Nodes(nodes.labels[seen])
         return self._from_codes(
             codes, nodes, sizes[keep], self._times[keep] if self._has_times else None, notes
         )

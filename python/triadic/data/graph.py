@@ -119,7 +119,9 @@ class Graph:
                 )
             if not directed:
                 adjacency = adjacency.maximum(transposed)
-        self._adjacency, self._nodes, self._directed = adjacency, nodes, bool(directed)
+        self._adjacency = adjacency
+        self._nodes = nodes
+        self._directed = bool(directed)
         self._notes: tuple[str, ...] = ()
 
     def __len__(self) -> int:

@@ -129,7 +129,8 @@ def _quoted_rows(body: str, sep: str, comment: str) -> list[Row]:
 
 
 def _read_columns(content: bytes, start: int, sep: str, width: int, comment: str) -> list[Column]:
-    quoted, body = content.find(b'"', start) >= 0, pa.py_buffer(content).slice(start)
+    quoted = content.find(b'"', start) >= 0
+    body = pa.py_buffer(content).slice(start)
     if not body.size or (
         quoted and re.search(re.escape(sep).encode() + b' +"', content[start : start + SAMPLE_BYTES])
     ):

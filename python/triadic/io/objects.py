@@ -106,7 +106,8 @@ def _is_matrix(array: np.ndarray[Any, Any], reading: Reading) -> bool:
 
 def _from_hypergraphx(data: Any, reading: Reading) -> Events:
     """The library merges repeated groups into a weight."""
-    edges, repeats = data.get_edges(), np.array(data.get_weights(), dtype=np.float64)
+    edges = data.get_edges()
+    repeats = np.array(data.get_weights(), dtype=np.float64)
     if ((repeats < 1) | (repeats % 1 != 0)).any() or repeats.sum() > 1e9:
         raise ValueError("the hypergraph's weights must be numbers of repeats")
     edges = [edges[index] for index in np.repeat(np.arange(len(edges)), repeats.astype(np.int64))]

@@ -62,7 +62,8 @@ def _integers(path: Path, reading: Reading) -> NDArray[np.int64]:
 
 
 def read_simplices(parts: dict[str, Path], reading: Reading) -> Events:
-    sizes, members = _integers(parts["nverts"], reading), _integers(parts["simplices"], reading)
+    sizes = _integers(parts["nverts"], reading)
+    members = _integers(parts["simplices"], reading)
     if sizes.sum(dtype=float) != len(members):
         raise ValueError(
             f"the sizes in {parts['nverts'].name} add up to {sizes.sum(dtype=float):,.0f}, "

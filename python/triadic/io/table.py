@@ -31,10 +31,12 @@ class Table:
         if isinstance(frame, pd.DataFrame):
             if any(name is not None for name in frame.index.names):
                 frame = frame.reset_index(allow_duplicates=True)
-            names, columns = list(map(str, frame)), [_from_pandas(column) for _, column in frame.items()]
+            names = list(map(str, frame))
+            columns = [_from_pandas(column) for _, column in frame.items()]
         else:
             table = pa.table(frame)
-            names, columns = table.column_names, [column.combine_chunks() for column in table.columns]
+            names = table.column_names
+            columns = [column.combine_chunks() for column in table.columns]
         return cls(names, [plain(column) for column in columns])
 
     def __len__(self) -> int:

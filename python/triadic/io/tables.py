@@ -136,7 +136,8 @@ def _grouped(
 ) -> Events:
     # An event's rows are usually adjacent, so only the first of each run is hashed and parsed.
     starts = _starts_of_runs([table[name] for name in {*roles.event, *roles.time}])
-    runs, sizes = table.filter(starts), np.diff(np.cumsum(sizes)[np.append(starts[1:], True)], prepend=0)
+    runs = table.filter(starts)
+    sizes = np.diff(np.cumsum(sizes)[np.append(starts[1:], True)], prepend=0)
     unnamed = np.logical_and.reduce([is_blank(runs[name]) for name in roles.event])
     if unnamed.any():
         row = ", ".join(str(column[int(unnamed.argmax())]) for column in runs.columns)

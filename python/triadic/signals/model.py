@@ -96,7 +96,8 @@ class GraphVolterra(BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Any, exog: Any = None) -> Self:
         """Fit to `X`, time × nodes. Rows with a missing value are left out, with a warning."""
-        order, lags = whole_number("order", self.order, 1, len(LETTERS)), self._check_lags()
+        order = whole_number("order", self.order, 1, len(LETTERS))
+        lags = self._check_lags()
         g = self.g if callable(self.g) else COMBINERS[one_of("g", self.g, COMBINERS)]
         alpha = (
             one_of("alpha", self.alpha, ("bic", "validation"))
@@ -132,9 +133,13 @@ class GraphVolterra(BaseEstimator):  # type: ignore[misc]
                 fits.append(
                     (ordered, np.linalg.lstsq(columns, problem.targets[node])[0], columns.std(axis=0))
                 )
-        self.nodes_, self.n_samples_, self._nodes, self._fits = nodes.labels, len(rows), nodes, fits
+        self.nodes_ = nodes.labels
+        self.n_samples_ = len(rows)
+        self._nodes = nodes
+        self._fits = fits
         self._g, self._lags, self._order, self._used = g, lags, order, used
-        self._signals, self._inputs = signals.without_values(), inputs.without_values()
+        self._signals = signals.without_values()
+        self._inputs = inputs.without_values()
         return self
 
     def _check_lags(self) -> list[int]:
@@ -146,7 +151,8 @@ class GraphVolterra(BaseEstimator):  # type: ignore[misc]
         return list(range(1, whole_number("lags", self.lags, high=10_000) + 1)) or [0]
 
     def _inputs_of_nodes(self, signals: Scaled, inputs: Scaled) -> list[list[int]]:
-        mode, n = one_of("exog_mode", self.exog_mode, ("auto", "own", "shared")), len(signals.names)
+        mode = one_of("exog_mode", self.exog_mode, ("auto", "own", "shared"))
+        n = len(signals.names)
         if n < 1 + (self._check_lags() == [0]):
             raise ValueError(f"X has {plural(n, 'column')}; it must be time × nodes, with at least two nodes")
         if inputs.n_rows != signals.n_rows:
@@ -167,7 +173,9 @@ class GraphVolterra(BaseEstimator):  # type: ignore[misc]
     def _expanded(self, node: int) -> dict[Term, float]:
         """Multiply the standardised model out, into kernels of the raw signals."""
         terms, theta, _ = self._fits[node]
-        means, scales, used = self._signals.means, self._signals.scales, self._used[node]
+        means = self._signals.means
+        scales = self._signals.scales
+        used = self._used[node]
         theta = theta * scales[node]
         constant = Term((), 0)
         kernels = defaultdict(float, {constant: means[node] + theta[0]})
@@ -269,7 +277,8 @@ class GraphVolterra(BaseEstimator):  # type: ignore[misc]
         """Return each signal as the others explain it; NaN where a value that it needs is missing."""
         check_is_fitted(self)
         signals = self._signals.apply(X, "X")
-        rows, predicted = np.arange(self._lags[-1], signals.shape[1]), np.full(signals.shape, np.nan)
+        rows = np.arange(self._lags[-1], signals.shape[1])
+        predicted = np.full(signals.shape, np.nan)
         predicted[:, rows] = self._predict_rows(signals, self._scaled_inputs(exog, signals.shape[1]), rows)
         return self._signals.restore(predicted, X, X.index if isinstance(X, pd.DataFrame) else None)
 
@@ -289,7 +298,8 @@ class GraphVolterra(BaseEstimator):  # type: ignore[misc]
 
 
 def _complete_rows(signals: Scaled, inputs: Scaled, lags: list[int], n_inputs: int) -> NDArray[np.intp]:
-    whole, rows = np.asarray(~np.isnan(signals.values).any(axis=0)), np.arange(lags[-1], signals.n_rows)
+    whole = np.asarray(~np.isnan(signals.values).any(axis=0))
+    rows = np.arange(lags[-1], signals.n_rows)
     keep = np.logical_and.reduce([whole[rows - lag] for lag in {0, *lags}]) & ~np.isnan(
         inputs.values[:, rows]
     ).any(axis=0)

@@ -45,7 +45,8 @@ class Scaled:
             raise ValueError(f"the column {names[empty.argmax()]!r} of {name} has only missing values")
         lowest, scales = np.nanmin(raw, axis=1), np.nanstd(raw, axis=1)
         constant = (lowest == np.nanmax(raw, axis=1)) | (scales == 0)
-        means, scales = np.where(constant, lowest, np.nanmean(raw, axis=1)), np.where(constant, 1, scales)
+        means = np.where(constant, lowest, np.nanmean(raw, axis=1))
+        scales = np.where(constant, 1, scales)
         return cls(names, named, means, scales, (raw - means[:, None]) / scales[:, None])
 
     @property

@@ -89,10 +89,8 @@ class Path:
 
     def _add(self, terms: Indices) -> None:
         self.columns = np.vstack([self.columns, self._project(self.design[terms])])
-        self.working, self.theta = (
-            np.concatenate([self.working, terms]),
-            np.concatenate([self.theta, np.zeros(len(terms))]),
-        )
+        self.working = np.concatenate([self.working, terms])
+        self.theta = np.concatenate([self.theta, np.zeros(len(terms))])
         self.gram = self.columns @ self.columns.T / self.n
 
     def _least_squares(self, support: Indices) -> tuple[Vector, Vector, float]:
@@ -120,7 +118,8 @@ class Path:
 
         The lasso lets in terms that only make up for the shrinkage of true ones.
         """
-        support, seen = max(self.supports, key=len), list(zip(self.costs, self.supports, strict=True))
+        support = max(self.supports, key=len)
+        seen = list(zip(self.costs, self.supports, strict=True))
         while len(support):
             theta, variances, _ = self._least_squares(support)
             support = np.delete(support, np.argmin(theta**2 / variances))
@@ -148,10 +147,8 @@ def validated(problem: Regression, share: float = 0.75) -> list[Indices]:
         supports = sorted([path.best(), *(path.working[support] for support in path.supports)], key=len)
         errors = []
         for support in supports:
-            columns, target = (
-                np.hstack([problem.inputs[node], problem.design[support].T]),
-                problem.targets[node],
-            )
+            columns = np.hstack([problem.inputs[node], problem.design[support].T])
+            target = problem.targets[node]
             errors.append(
                 np.square(
                     target[count:] - columns[count:] @ np.linalg.lstsq(columns[:count], target[:count])[0]
