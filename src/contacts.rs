@@ -6,7 +6,8 @@ use crate::job::Job;
 use crate::lists::Lists;
 
 /// Cliques can outnumber contacts exponentially; real contact data has fewer than one for each.
-const MAX_STEPS_PER_CONTACT: usize = 1000;
+/// Each member of a clique that is found counts as a step too, which bounds the memory.
+const MAX_STEPS_PER_CONTACT: usize = 250;
 /// Bounds the recursion. It is above the largest event that can be projected.
 const MAX_CLIQUE: usize = 4000;
 
@@ -86,7 +87,10 @@ impl<'a> BronKerbosch<'a> {
             }
         }
         match pivot {
-            None => _ = self.found.push(self.clique.iter().copied()),
+            None => {
+                self.steps_left = self.steps_left.saturating_sub(self.clique.len());
+                self.found.push(self.clique.iter().copied());
+            }
             Some(covered) => {
                 for next in open.clone().into_iter().filter(|next| covered.binary_search(next).is_err()) {
                     self.add(next, self.joined(next, &open), self.joined(next, &done), job)?;

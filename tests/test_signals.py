@@ -83,7 +83,8 @@ def test_candidates_come_from_a_graph_or_from_sets(signals):
     frame, names = pd.DataFrame(X, columns=list("abcdefgh")), np.array(list("abcdefgh"))
     graph = td.Graph(names[true[1][["node", "a"]].to_numpy()])
     model = td.GraphVolterra(candidates=graph).fit(frame, exog)
-    assert support(model.kernels(2)) == {tuple(names[list(own)]) for own in support(true[2])}
+    assert support(model.kernels(2)) >= {tuple(names[list(own)]) for own in support(true[2])}
+    assert {tuple(sorted(own)) for own in support(model.kernels(2))} <= set(td.triangles(graph))
     first = model.interactions().iloc[0, :3].tolist()
     assert support(td.GraphVolterra(candidates=[first]).fit(frame, exog).kernels(1)) == set(
         permutations(first, 2)

@@ -3,6 +3,8 @@
 import re
 import warnings
 from collections.abc import Iterable
+from datetime import timedelta
+from numbers import Real
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -125,14 +127,16 @@ def as_duration(name: str, value: Any, times: Times) -> Any:
     dates = isinstance(times, pd.DatetimeIndex)
     expected = "a duration such as '30min' or '7D'" if dates else "a number"
     problem = ValueError(f"{name} must be {expected}, and positive, for these times; not {value!r}")
-    if dates and not re.search("[A-Za-z:]", str(value)):
+    if not isinstance(value, str | Real | timedelta | np.timedelta64) or (
+        dates and not re.search("[A-Za-z:]", str(value))
+    ):
         raise problem
     try:
         duration: Any = pd.Timedelta(value) if dates else pd.to_numeric(value)
         valid = duration > pd.Timedelta(0) if dates else 0 < duration < 2**63
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         raise problem from None
-    if not valid:
+    if not valid or isinstance(value, bool):
         raise problem
     return duration
 

@@ -82,7 +82,7 @@ def _named_row(rows: list[Row], options: Options) -> int | None:
         count, below = _count_known(row, options), rows[position + 1 :]
         # In a list of tags, "user" or "date" is data: such rows are short, or their words recur.
         too_short = sum(len(other) > len(row) for other in below) > len(below) / 4
-        known = {cell for cell in row if is_known(cell)}
+        known = {cell for cell in row if is_known(cell) or (count < 2 and cell)}
         recurs = any(known & set(other) and other != row for other in below) and count < max(2, len(row))
         # Above a header, only lines such as "Exported,2024" may be as long as it is.
         long_rows = [len(other) for other in rows[:position] if len(other) >= max(len(row), 2)]

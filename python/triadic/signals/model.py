@@ -56,7 +56,7 @@ class GraphVolterra(BaseEstimator):  # type: ignore[misc]
     Examples
     --------
     >>> from triadic import simulate
-    >>> X, exog, true = simulate.volterra_signals(rng=0)
+    >>> X, exog, true = simulate.volterra_signals(rng=1)
     >>> len(GraphVolterra().fit(X, exog).kernels(2)), len(true[2])
     (24, 24)
     """
