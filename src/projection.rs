@@ -133,7 +133,7 @@ pub fn check_subsets(groups: &Lists<u32>, size: usize) -> Result<()> {
     ensure!(
         subsets <= MAX_SUBSETS,
         "the events hold {subsets:.1e} sets of {size} members, past the limit of {MAX_SUBSETS:.0e}; the largest \
-         event has {} members. Leave out large events with max_size (--max-size on the command line)",
+         event has {} members. Leave out large events with events.filter(max_size=...) or --max-size",
         groups.iter().map(<[u32]>::len).max().unwrap_or(0)
     );
     Ok(())

@@ -41,6 +41,8 @@ def test_metrics_match_scikit_learn(events, name, monkeypatch):
     edge = np.sort(scores)[-50]
     hits = closed[scores > edge].sum() + (50 - (scores > edge).sum()) * closed[scores == edge].mean()
     precision = average_precision_score(closed, scores)
+    x, y = ([0, *result.curve("own")[name], 1] for name in ("false_positive_rate", "recall"))
+    assert np.trapezoid(y, x) == pytest.approx(roc_auc_score(closed, scores))
     for _, row in result.table.iterrows():
         found = row[["average_precision", "lift", "roc_auc", "precision_at_k"]].tolist()
         assert found == pytest.approx(

@@ -66,6 +66,11 @@ def test_sparse_matrices_with_stored_zeros(layout, kind, index):
     assert list(td.as_events(matrix)) == [(), (0,), (0, 1), ()]
 
 
+def test_lists_are_edges_groups_or_a_matrix():
+    for rows in ([(0, 1), (1, 2), (0, 2)], [[0, 1, 2]], [[0, 1, 1], [1, 0, 1], [1, 1, 0]]):
+        assert td.as_graph(rows).adjacency.toarray().tolist() == (1 - np.eye(3)).tolist()
+
+
 def test_a_declared_node_is_kept_and_labelled():
     events = td.Events([[0, 1], [1, 2], [2, 3]], nodes=range(5))
     assert set().union(*td.SynSD(2).fit(events).communities_) == set(range(5))

@@ -29,12 +29,19 @@ def calibration(events: td.Events, fraction: float) -> pd.DataFrame:
     return pd.DataFrame({"predicted": td.ClosureRanker().fit(past).decision_function(sets), "closed": closed})
 
 
+def pairwise() -> None:
+    methods = {"volterra, pairwise estimates": td.VolterraClosure(solver="pairwise")}
+    lifts = {name: td.backtest(load(name), methods).table.lift for name in WITH_BASELINES}
+    show("Lift at the 80% cut, without an exact fit", pd.DataFrame(lifts))
+
+
 def main() -> None:
     results = {name: td.backtest(load(name)) for name in WITH_BASELINES}
     show(
         "Lift at the 80% cut",
         pd.DataFrame({name: result.table.lift for name, result in results.items()}).rename_axis("method"),
     )
+    pairwise()
     rows = {}
     for name, result in results.items():
         rows[name] = against_baselines(result, load(name), 0.8)

@@ -68,15 +68,13 @@ class Ranking:
         return float(self.closures @ np.clip((k - self.reached + self.tied) / self.tied, 0, 1)) / k
 
     def curve(self) -> pd.DataFrame:
+        """The points just before and after each step, so that straight lines between them are exact."""
         found = np.cumsum(self.closures)
-        false_rate = self.others_reached / max(self.n_others, 1)
-        return pd.DataFrame(
-            {
-                "recall": found / len(self.steps),
-                "precision": found / self.reached,
-                "false_positive_rate": false_rate,
-            }
-        )
+        found = np.column_stack([found - self.closures, found]).ravel()
+        picked = np.column_stack([self.reached - self.tied, self.reached]).ravel()
+        found, picked = found[picked > 0], picked[picked > 0]
+        rates = {"recall": found / len(self.steps), "precision": found / picked}
+        return pd.DataFrame(rates | {"false_positive_rate": (picked - found) / max(self.n_others, 1)})
 
     def resampled_lifts(self, events: NDArray[np.intp], seed: int) -> Vector:
         """A Bayesian bootstrap of the closing events, since each may close many candidates."""

@@ -11,6 +11,7 @@ import pandas as pd
 from scipy import sparse
 
 from ..data import Events, Graph
+from ..data.labels import flatten
 from .finish import finish, to_events, to_graph
 from .hypergraphs import from_members
 from .matrices import from_matrix
@@ -92,7 +93,19 @@ def _recognise(data: Any, reading: Reading) -> Events | Graph:
     if not hasattr(data, "__iter__"):
         raise TypeError(f"cannot take events or a graph from {type(data).__name__}")
     groups = data if isinstance(data, np.ndarray) else list(data)
-    return Graph(groups, directed=bool(options.directed)) if reading.wanted == "graph" else Events(groups)
+    if reading.wanted != "graph":
+        return Events(groups)
+    members, sizes = flatten(groups, "edges")
+    if (
+        len(sizes) > 2
+        and (sizes == len(sizes)).all()
+        and members.dtype.kind in "iuf"
+        and not members[:: len(sizes) + 1].any()
+    ):
+        return from_matrix(members.reshape(len(sizes), -1), reading)
+    if (sizes == 2).all():
+        return Graph(members.reshape(-1, 2), directed=bool(options.directed))
+    return Events.from_arrays(members, sizes)
 
 
 def _is_matrix(array: np.ndarray[Any, Any], reading: Reading) -> bool:

@@ -82,7 +82,14 @@ def from_table(table: Table, reading: Reading) -> Events | Graph:
     if len(roles.members) > 1:
         codes = codes[np.argsort(rows, kind="stable")]
 
-    as_edges = reading.wanted == "graph" or (reading.wanted is None and not roles.time)
+    # Rows with times are meetings, so a pair that repeats weighs more, unless the rows say otherwise.
+    are_ties = (
+        not roles.time
+        or roles.weight is not None
+        or reading.options.directed
+        or reading.options.weight is False
+    )
+    as_edges = are_ties if reading.wanted == "graph" else reading.wanted is None and not roles.time
     if roles.is_edge_list and as_edges and sizes.max() <= 2:
         roles.time = []
         reading.notes.append(f"an edge list; {roles.describe()}")
