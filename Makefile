@@ -10,11 +10,11 @@ RUN := $(VIRTUAL_ENV)/bin/python -m
 demo: build
 	$(RUN) triadic demo
 
-test: $(VENV)/dev lint
+test: $(VENV)/checks lint
 	cargo test --locked --quiet
 	$(RUN) pytest --quiet
 
-lint: $(VENV)/dev build
+lint: $(VENV)/checks build
 	cargo fmt --check
 	cargo clippy --locked --quiet --all-targets --features python -- -D warnings
 	$(RUN) ruff format --check
@@ -22,7 +22,7 @@ lint: $(VENV)/dev build
 	$(RUN) mypy
 	$(RUN) mypy.stubtest --mypy-config-file pyproject.toml triadic._core
 
-format: $(VENV)/dev
+format: $(VENV)/checks
 	cargo fmt
 	$(RUN) ruff format
 	$(RUN) ruff check --fix
@@ -37,7 +37,7 @@ test-installs: $(VENV)/base
 test-lowest: $(VENV)/base
 	$(RUN) tests.installs lowest
 
-fuzz: $(VENV)/dev build
+fuzz: $(VENV)/checks build
 	$(RUN) pytest --quiet --hypothesis-profile long tests/test_bad_input.py
 
 # For example: make bench NAME=peers.triangles
@@ -49,6 +49,6 @@ $(VENV)/base:
 	$(PIP) install "pip>=25.1" "maturin>=1.9.4,<2"
 	touch $@
 
-$(VENV)/dev $(VENV)/bench: $(VENV)/base pyproject.toml
+$(VENV)/checks $(VENV)/bench: $(VENV)/base pyproject.toml
 	$(PIP) install --group $(@F)
 	touch $@

@@ -160,5 +160,9 @@ def test_graph_formats_with_their_traps(file):
     named = td.read_graph(file(",b,a,c\nb,0,2,0\na,2,0,1\nc,0,1,0\n"))
     assert named.to_frame().to_numpy().tolist() == [["b", "a", 2], ["a", "c", 1]]
     assert td.read_graph(file("1 2 1600000000\n2 1 1600000001\n")).adjacency[0, 1] == 2
+    assert td.read_graph(file("a b c\na d\nb d\n")).n_edges == 5
+    for unclear in ("1 2 3\n2 3\n", "1 2 {}\n2 3 {'weight': 2}\n"):
+        with pytest.raises(ValueError, match="groups or edges"):
+            td.read_graph(file(unclear))
     with pytest.raises(ValueError, match="decimals or thousands"):
         td.read_graph(file("source;target;weight\n1;2;1,234\n"))

@@ -20,7 +20,7 @@ from .matrices import from_square
 from .members import find_members
 from .options import Reading
 from .roles import Roles, find_roles
-from .table import TEXT, Column, Table, is_blank, is_text, mask, to_numbers
+from .table import TEXT, Column, Table, is_blank, is_text, mask, matches, to_numbers
 
 SHAPES = ("long", "wide", "groups", "contacts", "edges", "matrix")
 
@@ -30,7 +30,7 @@ def from_cells(cells: Cells, reading: Reading) -> Events | Graph:
     options = reading.options
     by_column = any(column is not None for column in (options.node, options.members, options.event))
     if options.format == "groups" or (cells.is_ragged and options.format is None and not by_column):
-        if options.format is None and (reading.wanted == "graph" or _is_damaged_table(cells.sizes)):
+        if options.format is None and _could_be_edges(cells, reading):
             raise ValueError(
                 f"the rows have {cells.sizes.min()} to {cells.sizes.max()} cells; say whether "
                 "they are groups or "
@@ -47,10 +47,12 @@ def from_cells(cells: Cells, reading: Reading) -> Events | Graph:
     return from_table(table, reading)
 
 
-def _is_damaged_table(sizes: NDArray[np.int64]) -> bool:
-    """Nearly all rows have the same three to five cells, as contacts and weighted edges do."""
-    width = int(np.median(sizes))
-    return 3 <= width <= 5 and bool((sizes == width).mean() > 0.95)
+def _could_be_edges(cells: Cells, reading: Reading) -> bool:
+    """Rows of unequal length are groups, unless they look like edges with some weights or attributes."""
+    sizes, width = cells.sizes, int(np.median(cells.sizes))
+    if matches(cells.values[:10_000], r"^\{").any() or (3 <= width <= 5 and (sizes == width).mean() > 0.95):
+        return True
+    return reading.wanted == "graph" and sizes.max() <= 3 and to_numbers(cells.to_columns(3)[2]) is not None
 
 
 def _check_first_row(table: Table) -> None:
