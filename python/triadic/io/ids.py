@@ -1,5 +1,8 @@
 """Cells that identify nodes or events."""
 
+import unicodedata
+from functools import partial
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -40,7 +43,9 @@ def to_codes(column: Column, typed: bool, reading: Reading) -> Numbered:
     is_ascii = mask(pc.string_is_ascii(labels)).all()
     if not is_ascii:
         # An accent may be one character with its letter, or one of its own.
-        codes, labels = _renumber(codes, pc.utf8_normalize(labels, "NFC"))
+        # Older releases of Arrow's own function leave such letters decomposed.
+        composed = map(partial(unicodedata.normalize, "NFC"), labels.to_pylist())
+        codes, labels = _renumber(codes, pa.array(composed, TEXT))
     if ignore_case is False:
         return codes, labels
     folded = pc.ascii_lower(labels) if is_ascii else pc.utf8_lower(pc.utf8_normalize(labels, "NFKC"))
