@@ -8,6 +8,10 @@ use crate::job::Job;
 
 /// Lists that a worker handles at a time.
 const BLOCK: usize = 4096;
+/// Fewer items than this stay in cache by themselves.
+const CACHED_ITEMS: usize = 1 << 20;
+/// Lists that are fetched at a time.
+pub const PREFETCHED: usize = 128;
 
 /// ```
 /// use triadic::lists::Lists;
@@ -155,6 +159,29 @@ pub fn sort_short(values: &mut [u32]) {
 }
 
 impl Lists<u32> {
+    /// Reads the start of the first lists. No branch waits for the reads, so their cache misses overlap.
+    pub fn prefetch(&self, lists: &[u32]) {
+        if self.items.len() >= CACHED_ITEMS {
+            let (mut starts, last) = ([0; PREFETCHED], self.items.len() - 1);
+            for (start, &list) in starts.iter_mut().zip(lists) {
+                *start = self.offsets[list as usize];
+            }
+            let read = |&start: &usize| self.items[start.min(last)] ^ self.items[(start + 8).min(last)];
+            std::hint::black_box(starts.iter().take(lists.len()).map(read).fold(0, |a, b| a ^ b));
+        }
+    }
+
+    /// These lists with their indices, fetched ahead of their use.
+    #[inline]
+    pub fn select<'a>(&'a self, lists: &'a [u32]) -> impl Iterator<Item = (u32, &'a [u32])> {
+        lists.iter().enumerate().map(move |(at, &list)| {
+            if at.is_multiple_of(PREFETCHED) && lists.len() > 8 {
+                self.prefetch(&lists[at..]);
+            }
+            (list, &self[list as usize])
+        })
+    }
+
     /// For each value below `n`, the lists that hold it, ascending.
     #[must_use]
     pub fn transposed(&self, n: usize) -> Self {

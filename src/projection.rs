@@ -53,10 +53,9 @@ impl Projection {
     /// Each group of `u`, earliest first, with its members of higher rank.
     #[inline]
     pub fn tails(&self, u: u32) -> impl Iterator<Item = (u32, &[u32])> {
-        self.memberships[u as usize].iter().map(move |&group| {
-            let members = &self.groups[group as usize];
-            (group, &members[members.iter().filter(|&&v| v <= u).count()..])
-        })
+        self.groups
+            .select(&self.memberships[u as usize])
+            .map(move |(group, members)| (group, &members[members.iter().filter(|&&v| v <= u).count()..]))
     }
 
     /// Each group's sum of 0.5^(age / half-life) over its events, times their weights if given.
@@ -147,8 +146,8 @@ fn neighbors(groups: &Lists<u32>, memberships: &Lists<u32>, job: &Job) -> Result
         for u in block {
             seen_by[u] = u as u32;
             let mut count = 0;
-            for &group in &memberships[u] {
-                for &v in &groups[group as usize] {
+            for (_, members) in groups.select(&memberships[u]) {
+                for &v in members {
                     found[count] = v;
                     count += usize::from(seen_by[v as usize] != u as u32);
                     seen_by[v as usize] = u as u32;

@@ -19,6 +19,7 @@ pub fn count(projection: &Projection, shard: Shard, job: &Job) -> Result<Counts>
     let scratch = || (Counts::default(), Probe::new(graph), None);
     let states = job.fold(shard.len(n), scratch, |(counts, probe, meetings), item| {
         let u = shard.node(item);
+        graph.prefetch(u);
         let later = graph.later(u);
         if later.len() < 2 {
             return Ok(());

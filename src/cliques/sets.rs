@@ -1,5 +1,7 @@
 //! A batch of node sets of one size: what the enumeration yields and every scorer takes.
 
+use multiversion::multiversion;
+
 use crate::error::Result;
 use crate::graph::Graph;
 use crate::lists::sort_short;
@@ -24,6 +26,18 @@ fn sorted([a, b, c]: [u32; 3]) -> [u32; 3] {
     [low.min(c), low.max(high.min(c)), high.max(c)]
 }
 
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
+fn look_up_triples(graph: &Graph, rows: &[[u32; 3]], sets: &mut Sets) {
+    sets.extend_triangles(
+        rows,
+        #[inline(always)]
+        |&[a, b, c]| {
+            let [u, v, w] = sorted([graph.rank(a), graph.rank(b), graph.rank(c)]);
+            ([u, v, w], [graph.edge(u, v), graph.edge(u, w), graph.edge(v, w)], NONE, true)
+        },
+    );
+}
+
 /// Invariant: a set's ranks ascend, however it was made. One set thus has one spelling, and gets
 /// the same score, bit for bit, whether it was enumerated or looked up.
 #[derive(Clone, Debug)]
@@ -45,13 +59,9 @@ impl Sets {
         ensure!(ids.iter().all(|&id| (id as usize) < graph.n_nodes()), "a set holds an unknown node");
         let mut sets = Self::new(size);
         if size == 3 {
-            let mut repeated = false;
-            sets.extend_triangles(ids.as_chunks::<3>().0, |row| {
-                let [u, v, w] = sorted(row.map(|id| graph.rank(id)));
-                repeated |= u == v || v == w;
-                ([u, v, w], [graph.edge(u, v), graph.edge(u, w), graph.edge(v, w)], NONE, true)
-            });
-            ensure!(!repeated, "a set holds the same node twice");
+            look_up_triples(graph, ids.as_chunks().0, &mut sets);
+            let distinct = sets.triangles().all(|(&[u, v, w], _)| u != v && v != w);
+            ensure!(distinct, "a set holds the same node twice");
             return Ok(sets);
         }
         let mut ranks = [0; MAX_SIZE];

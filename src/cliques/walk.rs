@@ -64,6 +64,7 @@ impl<'a> Walker<'a> {
             if search.required.is_some_and(|node| node != u && graph.edge(u, node) == graph.no_edge()) {
                 continue;
             }
+            graph.prefetch(u);
             self.cliques(u, &mut flush)?;
             if let Some(incident) = &search.incident {
                 self.wedges(u, &incident[u as usize], &mut flush)?;

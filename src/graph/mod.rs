@@ -13,7 +13,7 @@ pub use dense::{DenseRow, edge_at};
 
 use crate::error::Result;
 use crate::job::Job;
-use crate::lists::Lists;
+use crate::lists::{Lists, PREFETCHED, sort_short};
 use crate::{NONE, ensure};
 
 #[derive(Debug)]
@@ -50,27 +50,28 @@ impl Graph {
         }
         let degrees = ids.iter().map(|&id| neighbors[id as usize].len() as u32).collect();
 
-        let later = job.map_blocks(
-            n,
-            n.div_ceil(256).max(1),
-            || vec![0; max_degree],
-            |kept, block| {
-                let mut later = Lists::default();
-                for u in block {
-                    // Branch-free, since half of the neighbours are dropped at random.
-                    let mut count = 0;
-                    for &id in &neighbors[ids[u] as usize] {
-                        kept[count] = ranks[id as usize];
-                        count += usize::from(kept[count] as usize > u);
-                    }
-                    let list = later.push(kept[..count].iter().copied());
-                    list.sort_unstable();
-                    ensure!(list.is_sorted_by(|a, b| a < b), "a neighbour is listed twice");
+        let later = job.map_blocks(n, n.div_ceil(256).clamp(64, 4096), Vec::new, |ranked, block| {
+            // Looking up all of a block's ranks first lets their cache misses overlap.
+            let (offsets, mut later) = (neighbors.offsets(), Lists::default());
+            let (start, end) = (offsets[block.start], offsets[block.end]);
+            ranked.clear();
+            ranked.extend(neighbors.items()[start..end].iter().map(|&id| ranks[id as usize]));
+            for id in block {
+                let list = &mut ranked[offsets[id] - start..offsets[id + 1] - start];
+                // Branch-free, since half of the neighbours are dropped at random.
+                let mut count = 0;
+                for next in 0..list.len() {
+                    let v = list[next];
+                    list[count] = v;
+                    count += usize::from(v > ranks[id]);
                 }
-                Ok(later)
-            },
-        )?;
-        let later = Lists::concat(later);
+                sort_short(&mut list[..count]);
+                ensure!(list[..count].is_sorted_by(|a, b| a < b), "a neighbour is listed twice");
+                later.push(list[..count].iter().copied());
+            }
+            Ok(later)
+        })?;
+        let later = Lists::concat(later).gathered(&ids, job)?;
         Ok(Self { ids, ranks, degrees, dense: DenseRows::new(&later), later })
     }
 
@@ -107,6 +108,15 @@ impl Graph {
         &self.later[u as usize]
     }
 
+    /// Brings into cache what a search will probe from `u` and the next pivots, every so often.
+    #[inline]
+    pub fn prefetch(&self, u: u32) {
+        let edges = self.later.range(u as usize);
+        if edges.start / PREFETCHED != edges.end / PREFETCHED {
+            self.later.prefetch(&self.later.items()[edges.start..]);
+        }
+    }
+
     /// The edges to [`Self::later`], in the same order.
     #[inline]
     pub fn later_edges(&self, u: u32) -> Range<u32> {
@@ -127,7 +137,7 @@ impl Graph {
     }
 
     /// The edge between two ranks, or [`Self::no_edge`].
-    #[inline]
+    #[inline(always)]
     pub fn edge(&self, u: u32, v: u32) -> u32 {
         let (u, v) = (u.min(v), u.max(v));
         if let Some(row) = self.dense_row(u) {

@@ -1,10 +1,14 @@
 //! The baselines that look only at a set's own pairs, members and neighbours.
 
+use std::cell::{OnceCell, RefCell};
 use std::sync::Arc;
 
+use thread_local::ThreadLocal;
+
 use super::Scorer;
-use super::neighborhoods::{self, Block, Neighborhoods, WordWeights};
-use crate::cliques::{MAX_SIZE, Sets, n_pairs, pairs};
+use super::commons::{Common, Commons};
+use super::neighborhoods::Neighborhoods;
+use crate::cliques::{Kind, MAX_SIZE, Query, Search, Sets, n_pairs, pairs};
 use crate::error::Result;
 use crate::job::Job;
 use crate::projection::Projection;
@@ -43,8 +47,25 @@ impl Measure {
 
 struct Shared {
     neighborhoods: Neighborhoods,
+    /// These two are empty unless a measure needs them.
     edge_triangles: Vec<u32>,
-    rarity: WordWeights,
+    rarity: Vec<u32>,
+    views: ThreadLocal<RefCell<Commons>>,
+}
+
+impl Shared {
+    fn new(projection: &Projection, measures: &[Measure], job: &Job) -> Result<Self> {
+        let (mut edge_triangles, mut rarity) = (Vec::new(), Vec::new());
+        if measures.iter().any(|measure| matches!(measure, Measure::Jaccard | Measure::Profile(_))) {
+            edge_triangles = Search::new(projection, Query::new(3, Kind::All))?.triangles_by_edge(job)?;
+        }
+        if measures.contains(&Measure::AdamicAdar) {
+            let of_degree = |&degree: &u32| (FIXED_POINT / f64::from(degree.max(2)).ln()).round() as u32;
+            rarity.extend(projection.graph.degrees().iter().map(of_degree));
+        }
+        let neighborhoods = Neighborhoods::new(&projection.graph);
+        Ok(Self { neighborhoods, edge_triangles, rarity, views: ThreadLocal::new() })
+    }
 }
 
 pub struct Local {
@@ -58,18 +79,8 @@ pub struct Local {
 impl Local {
     pub fn new(projection: Arc<Projection>, measures: Vec<Measure>, job: &Job) -> Result<Self> {
         let counts = projection.group_weights(f64::INFINITY, None);
-        let graph = &projection.graph;
-        let shared = if measures.iter().any(|measure| measure.needs_neighbors()) {
-            let neighborhoods = Neighborhoods::new(graph);
-            let rarity = |&degree: &u32| (FIXED_POINT / f64::from(degree.max(2)).ln()).round() as u32;
-            Some(Shared {
-                edge_triangles: neighborhoods.edge_triangles(graph, job)?,
-                rarity: WordWeights::new(&graph.degrees().iter().map(rarity).collect::<Vec<_>>()),
-                neighborhoods,
-            })
-        } else {
-            None
-        };
+        let needs_neighbors = measures.iter().any(|measure| measure.needs_neighbors());
+        let shared = needs_neighbors.then(|| Shared::new(&projection, &measures, job)).transpose()?;
         let (edge_counts, event_counts) =
             (projection.edge_sums(&counts, job)?, projection.node_sums(&counts));
         Ok(Self { projection, measures, edge_counts, event_counts, shared })
@@ -108,8 +119,9 @@ impl Local {
         })
     }
 
-    fn write_jaccard(&self, shared: &Shared, sets: &Sets, commons: &[f64], column: &mut [f64]) {
+    fn write_jaccard(&self, shared: &Shared, sets: &Sets, commons: &[Common], column: &mut [f64]) {
         for (((nodes, edges), common), score) in sets.iter().zip(commons).zip(column) {
+            let common = f64::from(common.count);
             let union = if nodes.len() == 3 {
                 let degrees: f64 = nodes.iter().map(|&u| self.degree(u)).sum();
                 degrees - self.pair_commons(shared, nodes, edges).sum::<f64>() + common
@@ -120,7 +132,7 @@ impl Local {
         }
     }
 
-    fn write_profile(&self, shared: &Shared, sets: &Sets, commons: &[f64], columns: &mut [f64]) {
+    fn write_profile(&self, shared: &Shared, sets: &Sets, commons: &[Common], columns: &mut [f64]) {
         let n = sets.len();
         let (raw, logs) = columns.split_at_mut(columns.len() / 2);
         for (row, ((nodes, edges), &common)) in sets.iter().zip(commons).enumerate() {
@@ -148,7 +160,7 @@ impl Local {
             let by_member = |field: usize| members.iter().map(move |member| member.0[field]);
             let values = by_pair(0).chain(by_member(0)).chain(by_member(1)).chain(by_pair(1));
             let mut at = row;
-            values.chain([common]).for_each(|value| {
+            values.chain([f64::from(common.count)]).for_each(|value| {
                 raw[at] = value;
                 at += n;
             });
@@ -178,20 +190,6 @@ fn fold_sorted(items: &[u32], value: impl Fn(u32) -> f64, combine: impl Fn(f64, 
     values[1..].iter().fold(values[0], |total, &value| combine(total, value))
 }
 
-/// Measures the neighbours that all members of each set share. Consecutive sets of an enumeration
-/// differ only in their last member, so the rest of the intersection is reused.
-fn measure_common(shared: &Shared, sets: &Sets, measure: impl Fn(&[Block], u32) -> f64) -> Vec<f64> {
-    let (mut known, mut common): (&[u32], _) = (&[], Vec::new());
-    let measured = sets.iter().map(|(nodes, _)| {
-        let (first, last) = nodes.split_at(nodes.len() - 1);
-        if !known.iter().eq(first) {
-            (known, common) = (first, shared.neighborhoods.common(first));
-        }
-        measure(&common, last[0])
-    });
-    measured.collect()
-}
-
 impl Scorer for Local {
     fn width(&self) -> usize {
         self.measures.iter().map(|measure| measure.width()).sum()
@@ -202,7 +200,7 @@ impl Scorer for Local {
     }
 
     fn write(&self, sets: &Sets, mut columns: &mut [f64]) {
-        let commons = std::cell::OnceCell::new();
+        let commons = OnceCell::new();
         for &measure in &self.measures {
             let own;
             (own, columns) = columns.split_at_mut(measure.width() * sets.len());
@@ -214,17 +212,18 @@ impl Scorer for Local {
                 );
                 continue;
             };
-            let count =
-                |common: &[Block], v| f64::from(neighborhoods::count(&shared.neighborhoods, common, v));
-            let weigh = |common: &[Block], v| {
-                neighborhoods::weigh(&shared.neighborhoods, common, v, &shared.rarity) as f64 / FIXED_POINT
+            let commons = commons.get_or_init(|| {
+                let view = shared.views.get_or(|| Commons::new(self.projection.graph.n_nodes()).into());
+                view.borrow_mut().measure(&shared.neighborhoods, &shared.rarity, sets)
+            });
+            let mut fill = |value: fn(&Common) -> f64| {
+                own.iter_mut().zip(commons).for_each(|(score, common)| *score = value(common));
             };
-            let commons = || commons.get_or_init(|| measure_common(shared, sets, count));
             match measure {
-                Measure::AdamicAdar => own.copy_from_slice(&measure_common(shared, sets, weigh)),
-                Measure::Jaccard => self.write_jaccard(shared, sets, commons(), own),
-                Measure::Profile(_) => self.write_profile(shared, sets, commons(), own),
-                _ => own.copy_from_slice(commons()),
+                Measure::AdamicAdar => fill(|common| common.weight as f64 / FIXED_POINT),
+                Measure::Jaccard => self.write_jaccard(shared, sets, commons, own),
+                Measure::Profile(_) => self.write_profile(shared, sets, commons, own),
+                _ => fill(|common| f64::from(common.count)),
             }
         }
     }

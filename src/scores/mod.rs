@@ -1,5 +1,6 @@
 //! Scores of node sets, computed a batch at a time.
 
+mod commons;
 mod features;
 mod history;
 mod linear;

@@ -73,9 +73,11 @@ class Heuristic(Predictor):
         if name in LOCAL:
             return _core.local(events._project(), [name], self.size, self.n_jobs)
         walks = Walks(events, name, self.n_jobs)
-        if self.candidates == "wedges" and not walks.is_dense:
+        if self.candidates != "wedges":
+            return walks.on_edges()
+        if not walks.is_dense:
             raise ValueError(f"{name} can rank wedges only among up to {MAX_DENSE:,} nodes")
-        return walks.scorer()
+        return walks.on_all_pairs()
 
     def _rebuild(self) -> _core.Scorer:
         return self._make_scorer(self.events_, self._name, self._coefficients)
