@@ -56,6 +56,28 @@ def test_graph_libraries_keep_their_node_order():
     assert (arcs.nodes.tolist(), arcs.directed, arcs.n_edges) == (["z", "a", "b"], True, 2)
 
 
+@pytest.mark.parametrize(
+    "source",
+    [
+        td.Graph([(1, 2), (2, 3)], weights=[2, 1]),
+        nx.Graph([(1, 2, {"weight": 2}), (2, 3)]),
+        td.Events([(1, 2), (1, 2), (2, 3)]),
+        np.array([[0, 2, 0], [2, 0, 1], [0, 1, 0]]),
+    ],
+)
+def test_options_work_on_every_kind_of_graph(source):
+    path = np.array([[0, 1, 0], [1, 0, 1], [0, 1, 0]])
+    assert td.as_graph(source).weighted
+    assert (td.as_graph(source, weight=False).adjacency == path).all()
+    arcs = td.as_graph(source, directed=True)
+    assert (arcs.directed, arcs.n_edges, td.as_graph(arcs, directed=False).n_edges) == (True, 4, 2)
+
+
+def test_times_can_be_dropped_from_events():
+    events = td.as_events(td.Events(GROUPS, [5, 5, 9]), time=False)
+    assert (list(events), events.times) == (GROUPS, None)
+
+
 @pytest.mark.parametrize("layout", ["csr", "csc", "coo", "lil", "dok", "bsr", "dia"])
 @pytest.mark.parametrize("kind", [sparse.coo_array, sparse.coo_matrix])
 @pytest.mark.parametrize("index", [np.int32, np.int64])

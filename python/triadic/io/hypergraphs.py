@@ -1,6 +1,8 @@
 """Hypergraphs as JSON: the Hypergraph Interchange Format (HIF), and xgi-data's older one."""
 
 from collections.abc import Hashable, Iterable, Mapping
+from itertools import chain
+from operator import attrgetter
 from typing import Any, Literal
 
 import msgspec
@@ -8,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ..data import Events
-from ..data.labels import as_labels, encode, flatten, sort_order
+from ..data.labels import Labels, as_labels, encode, flatten, sort_order
 from ..data.times import as_times
 from .options import Reading, listed
 
@@ -17,9 +19,10 @@ Attributes = dict[str, Any]
 TIME_KEYS = ("timestamp", "date", "time")
 
 
-class _Record(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True, kw_only=True):
+# Records come by the million and form no cycles, so they are kept from the garbage collector.
+class _Record(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True, kw_only=True, gc=False):
     weight: float = 1.0
-    attrs: Attributes = {}
+    attrs: Attributes | msgspec.UnsetType = msgspec.UNSET
 
 
 class _Node(_Record):
@@ -57,15 +60,26 @@ def from_members(
     reading: Reading,
 ) -> Events:
     """Build events from each edge's members and attributes. `nodes` adds those in no edge."""
-    ids, sizes = flatten(members.values(), "edges")
+    own = [attributes.get(edge) for edge in members]
+    return _from_edges(list(members), own, *flatten(members.values(), "edges"), nodes, reading)
+
+
+def _from_edges(
+    edges: list[Any],
+    attributes: list[Any],
+    ids: Labels,
+    sizes: Any,
+    nodes: Iterable[Hashable],
+    reading: Reading,
+) -> Events:
     labels = pd.unique(as_labels([*nodes, *pd.unique(ids).tolist()]))
     keys = [] if reading.options.time is False else listed(reading.options.time) or TIME_KEYS
     times = None
     for key in keys:
-        values = [attributes.get(edge, {}).get(key) for edge in members]
+        values = [own.get(key) if own else None for own in attributes]
         if any(value is not None for value in values):
             if None in values:
-                edge = list(members)[values.index(None)]
+                edge = edges[values.index(None)]
                 raise ValueError(
                     f"the edge {edge!r} has no {key}; use the edges' order with time=False (--no-time)"
                 )
@@ -92,12 +106,13 @@ def parse_json(text: str, reading: Reading) -> Events | list[Any]:
     except (msgspec.DecodeError, RecursionError) as error:
         raise ValueError(f"it is not valid JSON: {error}") from error
     reading.notes.append("HIF" + ("; directions are ignored" if hif.network_type == "directed" else ""))
-    members: dict[Id, list[Id]] = {edge.edge: [] for edge in hif.edges}
-    for incidence in hif.incidences:
-        members.setdefault(incidence.edge, []).append(incidence.node)
-    return from_members(
-        members, {edge.edge: edge.attrs for edge in hif.edges}, (node.node for node in hif.nodes), reading
-    )
+    codes, edges = pd.factorize(as_labels(map(attrgetter("edge"), chain(hif.edges, hif.incidences))))
+    declared, codes = np.split(codes, [len(hif.edges)])
+    attributes = np.full(len(edges), None)
+    attributes[declared] = list(map(attrgetter("attrs"), hif.edges))
+    ids = as_labels(map(attrgetter("node"), hif.incidences))[np.argsort(codes, kind="stable")]
+    sizes, nodes = np.bincount(codes, minlength=len(edges)), map(attrgetter("node"), hif.nodes)
+    return _from_edges(edges.tolist(), attributes.tolist(), ids, sizes, nodes, reading)
 
 
 def _from_xgi_data(data: _XgiData, reading: Reading) -> Events:
@@ -126,7 +141,8 @@ def encode_hif(events: Events) -> bytes:
     hif = _Hif(
         nodes=[_Node(node=label) for label in labels],
         edges=[
-            _Edge(edge=i, attrs={} if times is None else {"timestamp": times[i]}) for i in range(len(events))
+            _Edge(edge=i, attrs=msgspec.UNSET if times is None else {"timestamp": times[i]})
+            for i in range(len(events))
         ],
         incidences=[
             _Incidence(edge=edge, node=labels[node])

@@ -13,26 +13,27 @@ from .vocabulary import SENDER, stem
 _PLACEHOLDER = r"(?i)^\[(no [^\]]* available|anonymous)\]$"
 
 
-def find_members(table: Table, roles: Roles, reading: Reading) -> tuple[NDArray[np.int64], Column]:
-    """Return every node that the table names, with its row."""
+def find_members(table: Table, roles: Roles, reading: Reading) -> tuple[list[NDArray[np.int32]], Column]:
+    """Return how many nodes each row has in each column, and all those nodes, column by column."""
     senders = [table[name] for name in roles.members if stem(name) in SENDER and is_text(table[name])]
     commas_in_names = any(matches(column, ",").any() for column in senders)
-    rows, ids = [], []
+    counts, ids = [], []
     for name in roles.members:
         column = table[name]
         if name in roles.lists and is_text(column):
             column = _split(column, name, commas_in_names, reading)
+        rows = None
         if is_list(column):
-            parents = np.repeat(np.arange(len(column)), column.value_lengths().fill_null(0).to_numpy())
+            rows = np.repeat(np.arange(len(column)), column.value_lengths().fill_null(0).to_numpy())
             column = plain(column.flatten())
-        else:
-            parents = np.arange(len(column))
         keep = ~is_blank(column)
         if name in roles.lists and is_text(column):
             keep &= ~matches(column, _PLACEHOLDER)
-        rows.append(parents if keep.all() else parents[keep])
+        counts.append(
+            (keep if rows is None else np.bincount(rows[keep], minlength=len(table))).astype(np.int32)
+        )
         ids.append(column if keep.all() else column.filter(keep))
-    return np.concatenate(rows) if len(rows) > 1 else rows[0], concat(ids)
+    return counts, concat(ids)
 
 
 def _split(column: Column, name: str, commas_in_names: bool, reading: Reading) -> Column:

@@ -22,8 +22,7 @@ def _weight_key(options: Options) -> str | None:
     return None if options.weight is False else (listed(options.weight) or ["weight"])[0]
 
 
-def _build(ends: Any, labels: Any, weights: Any, directed: bool, options: Options) -> Graph:
-    directed = directed if options.directed is None else options.directed
+def _build(ends: Any, labels: Any, weights: Any, directed: bool) -> Graph:
     return Graph._from_codes(ends.reshape(-1, 2), encode(np.empty(0), labels)[1], weights, directed)
 
 
@@ -34,7 +33,7 @@ def from_networkx(graph: Any, options: Options) -> Graph:
     ends = np.array([(position[u], position[v]) for u, v, _ in edges], dtype=np.int64)
     weighted = key is not None and any(edge[2] is not None for edge in edges)
     weights = [1 if edge[2] is None else edge[2] for edge in edges] if weighted else None
-    return _build(ends, list(graph), weights, graph.is_directed(), options)
+    return _build(ends, list(graph), weights, graph.is_directed())
 
 
 def from_igraph(graph: Any, options: Options, label_keys: tuple[str, ...] = ("name",)) -> Graph:
@@ -50,9 +49,7 @@ def from_igraph(graph: Any, options: Options, label_keys: tuple[str, ...] = ("na
     if _weight_key(options) in graph.es.attributes():
         weights = np.array(graph.es[_weight_key(options)], dtype=np.float64)
         weights[np.isnan(weights)] = 1
-    return _build(
-        np.array(graph.get_edgelist(), dtype=np.int64), labels, weights, graph.is_directed(), options
-    )
+    return _build(np.array(graph.get_edgelist(), dtype=np.int64), labels, weights, graph.is_directed())
 
 
 def parse_network(text: str, format: str, reading: Reading) -> Graph:

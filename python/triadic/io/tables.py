@@ -73,16 +73,17 @@ def from_table(table: Table, reading: Reading) -> Events | Graph:
     if (graph := from_square(table, reading)) is not None:
         return graph
     roles = find_roles(table, reading)
-    rows, ids = find_members(table, roles, reading)
+    counts, ids = find_members(table, roles, reading)
     codes, nodes = to_nodes(ids, table.typed, reading)
-    sizes = np.bincount(rows, minlength=len(table))
+    sizes = sum(counts[1:], counts[0])
+    if len(counts) > 1:
+        rows = np.concatenate([np.repeat(np.arange(len(table)), own) for own in counts])
+        codes = codes[np.argsort(rows, kind="stable")]
     if not sizes.any():
         raise ValueError(f"no row has a member in {', '.join(map(repr, roles.members))}")
     if not sizes.all():
         reading.notes.append(f"skipped {plural(int((sizes == 0).sum()), 'row')} without members")
         table, sizes = table.filter(sizes > 0), sizes[sizes > 0]
-    if len(roles.members) > 1:
-        codes = codes[np.argsort(rows, kind="stable")]
 
     # Rows with times are meetings, so a pair that repeats weighs more, unless the rows say otherwise.
     are_ties = (
@@ -146,14 +147,15 @@ def _grouped(
     # An event's rows are usually adjacent, so only the first of each run is hashed and parsed.
     starts = _starts_of_runs([table[name] for name in {*roles.event, *roles.time}])
     runs = table.filter(starts)
-    sizes = np.diff(np.cumsum(sizes)[np.append(starts[1:], True)], prepend=0)
+    sizes = np.add.reduceat(sizes, np.flatnonzero(starts), dtype=sizes.dtype)
     unnamed = np.logical_and.reduce([is_blank(runs[name]) for name in roles.event])
     if unnamed.any():
         row = ", ".join(str(column[int(unnamed.argmax())]) for column in runs.columns)
         raise ValueError(f"the row {row[:80]!r} has no {roles.event[0]!r}, so its event is not known")
-    event = to_codes(runs[roles.event[0]], table.typed, reading)[0].astype(np.int64)
+    event = to_codes(runs[roles.event[0]], table.typed, reading)[0]
     for name in roles.event[1:]:
-        event = pd.factorize(event * len(runs) + to_codes(runs[name], table.typed, reading)[0])[0]
+        codes_of_name = to_codes(runs[name], table.typed, reading)[0]
+        event = pd.factorize(event.astype(np.int64) * len(runs) + codes_of_name)[0]
     times = _times(runs, roles, reading) if roles.time else None
     if event.max() + 1 == len(runs):
         return Events._from_codes(codes, nodes, sizes, times)
