@@ -93,6 +93,7 @@ def test_roles_that_only_triangles_reveal(k, entries):
     graph, labels = triangle_block_model([500] * k, symmetric(k, entries), rng=0)
     model = td.SynSD(k).fit(graph)
     assert (ari(labels, model.labels_) >= 0.95, model.view_) == (True, "residual slices")
+    assert ari(labels, td.SynSD("auto").fit_predict(graph)) >= 0.95
     for other in (td.RegularizedSpectral(k), td.HigherOrderSpectral(k)):
         assert ari(labels, other.fit_predict(graph)) < 0.5
 

@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 use super::arrays::{Csr, Matrix, Vector, to_matrix, to_vec, to_weighted_lists};
 use super::data::{PyProjection, triangle_steps};
 use super::run::run;
-use crate::community::{self, Real, Stack, Ties, Triangles};
+use crate::community::{self, Padded, Real, Stack, Ties, Triangles};
 use crate::ensure;
 use crate::lists::Lists;
 
@@ -20,12 +20,13 @@ const MAX_TABLE_GROUPS: usize = 500;
 pub fn slice_sums<'py>(
     py: Python<'py>,
     projection: &PyProjection,
+    triangles: PyReadonlyArray1<u32>,
     labels: PyReadonlyArray1<u32>,
     n_groups: usize,
     n_jobs: Option<isize>,
 ) -> PyResult<(Vector<'py, usize>, Vector<'py, u32>, Vector<'py, u32>)> {
-    let labels = to_vec(&labels);
-    let sum = |job: &_| community::slice_sums(&projection.0, &labels, n_groups, job);
+    let (triangles, labels) = (to_vec(&triangles), to_vec(&labels));
+    let sum = |job: &_| community::slice_sums(&projection.0, &triangles, &labels, n_groups, job);
     let sums = run(py, "summing slices", triangle_steps(&projection.0), n_jobs, sum)?;
     let (groups, counts): (Vec<u32>, Vec<u32>) = sums.items().iter().copied().unzip();
     Ok((sums.offsets().to_pyarray(py), groups.into_pyarray(py), counts.into_pyarray(py)))
@@ -77,7 +78,7 @@ impl<T: Real + Element> Operator<T> {
             width > 0 && height == if transposed { rows.len() } else { self.n_nodes },
             "the block has the wrong shape"
         );
-        let block = to_vec(&block);
+        let block = Padded::new(block.as_array().as_standard_layout().as_slice().unwrap_or_default());
         // An entry's row of the block takes a fraction of a step.
         let product = run(py, "finding eigenvectors", rows.items().len() * width / 200, n_jobs, |job| {
             let transpose = || {
@@ -88,7 +89,7 @@ impl<T: Real + Element> Operator<T> {
             };
             community::times_block(
                 if transposed { self.transposed.get_or_init(transpose) } else { rows },
-                block,
+                &block,
                 width,
                 job,
             )

@@ -8,7 +8,7 @@ mod slices;
 
 pub use blocks::{Ties, triangle_table};
 pub use modularity::dense_groups;
-pub use product::{Real, times_block};
+pub use product::{Padded, Real, times_block};
 pub use refine::{Fit, Triangles, refine};
 pub use slices::{Stack, slice_sums};
 

@@ -15,23 +15,41 @@ impl Real for f64 {}
 const LANES: usize = 8;
 /// Rows that a worker takes at a time.
 const BLOCK: usize = 256;
+/// A block of fewer values stays in cache by itself.
+const CACHED_VALUES: usize = 1 << 21;
+
+/// A block with room after it, since whole vectors read a little past its last row.
+#[derive(Debug)]
+pub struct Padded<T>(Vec<T>);
+
+impl<T: Real> Padded<T> {
+    pub fn new(block: &[T]) -> Self {
+        Self([block, &[T::default(); LANES]].concat())
+    }
+}
 
 /// `block` and the result are row-major, with `width` columns. `block` must have a row for each
 /// column of the matrix.
 pub fn times_block<T: Real>(
     rows: &Lists<(u32, T)>,
-    mut block: Vec<T>,
+    block: &Padded<T>,
     width: usize,
     job: &Job,
 ) -> Result<Vec<T>> {
-    // Whole vectors read a little past the last row.
-    block.extend([T::default(); LANES]);
     let mut product = vec![T::default(); rows.len() * width];
     job.fill(
         product.chunks_mut(BLOCK * width.max(1)),
         || (),
         |(), index, part| {
-            multiply(rows, index * BLOCK, &block, width, part);
+            if block.0.len() >= CACHED_VALUES {
+                // With no branch between these reads, their cache misses overlap.
+                let ends = [index, index + 1].map(|end| rows.offsets()[rows.len().min(end * BLOCK)]);
+                for &(column, _) in &rows.items()[ends[0]..ends[1]] {
+                    let row = &block.0[column as usize * width..][..width];
+                    std::hint::black_box([row[0], row[width - 1]]);
+                }
+            }
+            multiply(rows, index * BLOCK, &block.0, width, part);
             Ok(())
         },
     )?;

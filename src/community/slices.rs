@@ -10,34 +10,43 @@ use crate::lists::Lists;
 use crate::projection::Projection;
 use crate::{NONE, ensure};
 
-/// Each edge's `(group, count)` pairs, ascending and without zeros.
+/// Each edge's `(group, count)` pairs, ascending and without zeros, given its number of triangles.
 ///
 /// An edge gets a counter for each group or a slot for each of its triangles, whichever are
 /// fewer, so that memory stays small however many groups there are.
 pub fn slice_sums(
     projection: &Projection,
+    triangles: &[u32],
     labels: &[u32],
     n_groups: usize,
     job: &Job,
 ) -> Result<Lists<(u32, u32)>> {
     let graph = &projection.graph;
     check_labels(labels, graph.n_nodes(), n_groups)?;
+    ensure!(triangles.len() == graph.n_edges(), "each edge needs its number of triangles");
     let search = Search::new(projection, Query::new(3, Kind::All))?;
-    let triangles = search.triangles_by_edge(job)?;
     let room = |&count: &u32| (0..n_groups.min(count as usize)).map(|_| AtomicU32::new(0));
     let cells: Lists<AtomicU32> = triangles.iter().map(room).collect();
     let filled: Vec<AtomicU32> = triangles.iter().map(|_| AtomicU32::new(0)).collect();
-    search.fold(
+    let labels: Vec<u32> = graph.ids().iter().map(|&id| labels[id as usize]).collect();
+    // Workers keep the counters' low bytes to themselves, since shared ones bounce between cores.
+    let low_bytes = search.fold(
         job,
-        || (),
-        |(), sets| {
+        || vec![0_u8; cells.items().len()],
+        |low_bytes, sets| {
             for (&[u, v, w], &[uv, uw, vw]) in sets.triangles() {
                 for (edge, third) in [(uv, w), (uw, v), (vw, u)] {
-                    let (cells, label) = (&cells[edge as usize], labels[graph.id(third) as usize]);
-                    if cells.len() == n_groups {
-                        cells[label as usize].fetch_add(1, Relaxed);
+                    let (own, label) = (cells.range(edge as usize), labels[third as usize]);
+                    if own.len() == n_groups {
+                        let (cell, carry) = (own.start + label as usize, 1 << u8::BITS);
+                        low_bytes[cell] = low_bytes[cell].wrapping_add(1);
+                        if low_bytes[cell] == 0 {
+                            cells.items()[cell].fetch_add(carry, Relaxed);
+                        }
                     } else {
-                        cells[filled[edge as usize].fetch_add(1, Relaxed) as usize].store(label, Relaxed);
+                        let slot = filled[edge as usize].fetch_add(1, Relaxed) as usize;
+                        ensure!(slot < own.len(), "an edge has more triangles than were counted");
+                        cells.items()[own.start + slot].store(label, Relaxed);
                     }
                 }
             }
@@ -50,6 +59,12 @@ pub fn slice_sums(
             values.clear();
             values.extend(cells[edge].iter().map(|cell| cell.load(Relaxed)));
             if values.len() == n_groups {
+                for bytes in &low_bytes {
+                    values
+                        .iter_mut()
+                        .zip(&bytes[cells.range(edge)])
+                        .for_each(|(sum, &low)| *sum += u32::from(low));
+                }
                 sums.push((0..).zip(values.iter().copied()).filter(|entry| entry.1 > 0));
             } else {
                 values.sort_unstable();
@@ -61,8 +76,8 @@ pub fn slice_sums(
     Ok(Lists::concat(blocks))
 }
 
-/// Symmetric matrices on one graph, stacked into one without their empty rows. One product with
-/// it multiplies them all.
+/// Symmetric matrices on one graph, stacked into one; those that are mostly empty lose their empty
+/// rows. One product with it multiplies them all.
 #[derive(Debug)]
 pub struct Stack<T> {
     /// For each slice, the nodes of its rows.
@@ -90,6 +105,10 @@ impl<T: Copy + Default + Send + Sync> Stack<T> {
                     if std::mem::replace(&mut row_of[node as usize], 0) == NONE {
                         nodes.push(node);
                     }
+                }
+                // Picking rows out of a product costs more than a few empty ones.
+                if 2 * nodes.len() > n_nodes {
+                    nodes = (0..n_nodes as u32).collect();
                 }
                 nodes.sort_unstable();
                 for (row, &node) in (0..).zip(&nodes) {

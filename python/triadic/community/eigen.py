@@ -15,6 +15,8 @@ MAX_DENSE = 120
 #: the bottom, in each precision, before the lower vectors drown in rounding.
 MAX_DEGREE = 16
 MAX_GAIN = {4: 3e3, 8: 1e6}
+#: Tall blocks are worked on this many rows at a time, to stay in cache.
+CACHED_ROWS = 2048
 
 
 class Eigen(NamedTuple):
@@ -23,15 +25,22 @@ class Eigen(NamedTuple):
     converged: bool
 
 
+def _parts(block: Block) -> list[slice]:
+    return [slice(start, start + CACHED_ROWS) for start in range(0, len(block), CACHED_ROWS)]
+
+
 def orthonormal(block: Block) -> Block:
     """Return an orthonormal basis, from the Gram matrix: far faster than Householder reflections."""
-    wide = block.astype(np.float64, copy=False)
-    gram = wide.T @ wide
+    parts = _parts(block)
+    gram: Any = sum(wide.T @ wide for wide in (block[part].astype(np.float64) for part in parts))
     scales = np.maximum(gram.diagonal(), 1e-300) ** -0.5
     values, vectors = np.linalg.eigh(gram * scales * scales[:, None])
     if values[0] < 1e-12 * values[-1] or not values[-1] > 0:
         return np.linalg.qr(block)[0]
-    return np.asarray(wide @ (scales[:, None] * (vectors / np.sqrt(values)) @ vectors.T), block.dtype)
+    transform, basis = scales[:, None] * (vectors / np.sqrt(values)) @ vectors.T, np.empty_like(block)
+    for part in parts:
+        basis[part] = block[part] @ transform
+    return basis
 
 
 def leading(
@@ -77,10 +86,12 @@ def leading(
         previous, current = basis, (product - centre * basis) / radius
         for _ in range(degree - 1):
             following = times(current)
-            if centre:
-                following -= centre * current
-            following *= 2 / radius
-            following -= previous
+            for part in _parts(following):
+                rows = following[part]
+                if centre:
+                    rows -= centre * current[part]
+                rows *= 2 / radius
+                rows -= previous[part]
             previous, current = current, following
         basis = orthonormal(current)
         max_products -= degree

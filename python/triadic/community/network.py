@@ -37,7 +37,9 @@ class Network:
     def slice_sums(self, labels: Codes, dtype: Any) -> sparse.csr_array:
         """Edges × groups: each edge's common neighbours in each group."""
         n_groups = int(labels.max(initial=0)) + 1
-        offsets, groups, counts = _core.slice_sums(self.projection, labels, n_groups, self.n_jobs)
+        offsets, groups, counts = _core.slice_sums(
+            self.projection, self.triangles, labels, n_groups, self.n_jobs
+        )
         arrays = counts.astype(dtype), groups.view(np.int32), offsets.astype(np.int64)
         return sparse.csr_array(arrays, shape=(len(self.ends), n_groups))
 

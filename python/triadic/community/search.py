@@ -8,6 +8,7 @@ from scipy import sparse
 
 from .. import _core
 from ..data.labels import Codes
+from .eigen import Eigen
 from .embedding import decompose, k_means, normalized_eigenvectors, unit_rows
 from .hierarchy import MAX_GROUPS, merge_groups
 from .motifs import motif_slices
@@ -28,6 +29,8 @@ SWEEPS = {"dense groups": 2, "triangle counts": 2}
 AGREEMENT = 0.8
 #: The residual slices are mixed down to at most this many.
 MAX_SLICES = 4
+#: The mix is chosen on at most this many edges.
+MIXING_SAMPLE = 50_000
 #: Triangles are used up to this many groups, if there are this many edges for each triple of them.
 MAX_TRIANGLE_GROUPS = 64
 EDGES_PER_CELL = 10
@@ -74,16 +77,13 @@ class Search:
         self.weights, self.seed = tempered(network.weights), int(rng.integers(2**63))
         #: Kept, since the same dense groups can be merged down to any smaller number.
         self.dense: Codes | None = None
+        self.eigen: Eigen | None = None
         self.ties = _core.Ties(network.projection, self.weights, network.triangles, self.seed, network.n_jobs)
 
     def propose(self, k: int) -> list[Proposal]:
+        """Return the proposals that need no view of the triangles, or that of another motif."""
         network, dimension = self.network, min(k + 1, self.network.n_nodes)
-        # By magnitude, since groups that avoid their own kind have negative eigenvalues.
-        eigen = normalized_eigenvectors(
-            network, self.weights, dimension, REGULARIZATION, "magnitude", LIMITS, self.rng
-        )
-        embedding = unit_rows(eigen.vectors * np.abs(eigen.values).astype(np.float32))
-        use_triangles = self.motif == "triangle" and self._supports_triangles(k)
+        embedding = self._edge_embedding(dimension)
         edges = k_means(embedding, k, 2, self.rng)
         if self.motif not in {"triangle", None}:
             start = edges if self.init is None else self.init
@@ -101,27 +101,37 @@ class Search:
             starts.append(
                 ("dense groups", embedding, merge_groups(self.dense, network.ends, self.weights, k))
             )
-        proposals = self._refine(starts, k, use_triangles)
-        settled = (
-            self.init is None and len(proposals) > 1 and _agree(proposals[0].labels, proposals[1].labels, k)
-        )
-        if use_triangles and k > 1 and not settled:
-            views = self._triangle_views(proposals[0].labels, dimension)
-            proposals += self._refine(
-                [(view, own, k_means(own, k, 1, self.rng)) for view, own in views.items()], k, True
+        return self._refine(starts, k)
+
+    def propose_by_triangles(self, k: int, first: list[Proposal]) -> list[Proposal]:
+        """Return what the triangles add to the result of `propose`; nothing if that settles it."""
+        settled = self.init is None and len(first) > 1 and _agree(first[0].labels, first[1].labels, k)
+        if settled or k == 1 or not self._supports_triangles(k):
+            return []
+        views = self._triangle_views(first[0].labels, min(k + 1, self.network.n_nodes))
+        return self._refine([(view, own, k_means(own, k, 1, self.rng)) for view, own in views.items()], k)
+
+    def _edge_embedding(self, dimension: int) -> Block:
+        if self.eigen is None or len(self.eigen.values) < dimension:
+            # A second call means a scan over the numbers of groups, so the next ones are found too.
+            count = min(dimension + 7 * (self.eigen is not None), self.network.n_nodes)
+            # By magnitude, since groups that avoid their own kind have negative eigenvalues.
+            self.eigen = normalized_eigenvectors(
+                self.network, self.weights, count, REGULARIZATION, "magnitude", LIMITS, self.rng
             )
-        return proposals
+        values, vectors, _ = self.eigen
+        return unit_rows(vectors[:, :dimension] * np.abs(values[:dimension]).astype(np.float32))
 
     def _supports_triangles(self, k: int) -> bool:
         """A table of triples with few edges for each cell fits only noise."""
         enough = k <= MAX_TRIANGLE_GROUPS and len(self.network.ends) >= EDGES_PER_CELL * k**3 / 6
-        return enough and bool(self.network.triangles.any())
+        return self.motif == "triangle" and enough and bool(self.network.triangles.any())
 
-    def _refine(self, starts: list[tuple[str, Block, Codes]], k: int, use_triangles: bool) -> list[Proposal]:
+    def _refine(self, starts: list[tuple[str, Block, Codes]], k: int) -> list[Proposal]:
         fits = self.ties.refine(
             [(labels, view != "edges", SWEEPS.get(view, MAX_SWEEPS)) for view, _, labels in starts],
             k,
-            use_triangles,
+            self._supports_triangles(k),
             self.network.n_jobs,
         )
         return [
@@ -161,24 +171,19 @@ class Search:
         )
         shares = (by_pair @ sums).toarray()
         shares /= np.maximum(shares.sum(axis=1, keepdims=True), 1)
-
-        def residuals(rows: slice) -> Block:
-            return np.asarray(
-                (sums[rows].toarray() - totals[rows] * shares[pair[rows]])
-                * (edges[closed[rows], None] / np.sqrt(totals[rows]))
-            )
+        scales = edges[closed, None] / np.sqrt(totals)
 
         # Mixing slices by an orthogonal matrix leaves the objective as it is; keep the strongest.
-        blocks = [slice(start, start + 2**18) for start in range(0, len(closed), 2**18)]
-        energies, mixing = np.linalg.eigh(sum(part.T @ part for part in map(residuals, blocks)))
+        rows = slice(None, None, -(-len(closed) // MIXING_SAMPLE))
+        sample = (sums[rows].toarray() - totals[rows] * shares[pair[rows]]) * scales[rows]
         count = min(k - 1, MAX_SLICES)
-        mixing = mixing[:, k - count :] * np.sqrt(
-            count * (edges @ edges) / max(energies[k - count :].sum(), 1e-6)
-        )
-        values = np.zeros((len(edges), 1 + count), np.float32)
-        values[:, 0] = edges
-        values[closed, 1:] = np.concatenate([residuals(rows) @ mixing for rows in blocks])
-        return values
+        mixing = np.linalg.eigh(sample.T @ sample)[1][:, k - count :]
+        mixed = (sums @ mixing - totals * (shares @ mixing)[pair]) * scales
+        values = np.zeros((1 + count, len(edges)), np.float32)
+        values[0] = edges
+        energy = np.einsum("ij,ij", mixed, mixed, dtype=np.float64)
+        values[1:, closed] = mixed.T * np.sqrt(count * (edges @ edges) / max(energy, 1e-6))
+        return values.T
 
 
 def _agree(first: Codes, second: Codes, k: int) -> bool:
@@ -199,22 +204,3 @@ def choose(proposals: list[Proposal]) -> Proposal:
         if is_tie or (dense.gain >= KEPT_GAIN * best.gain and lost < LABEL_PRICE * saved):
             return dense
     return best
-
-
-def weigh_evidence(proposals: list[Proposal]) -> dict[str, float | str]:
-    """The case for one number of groups, in nats.
-
-    The full block model would keep rewarding more groups, so the planted one judges communities.
-    Roles add what only the residual slices found.
-    """
-    best = choose(proposals)
-    planted = max(proposals, key=lambda proposal: proposal.planted_gain - proposal.entropy)
-    others = [proposal.gain for proposal in proposals if proposal.view != "residual slices"]
-    roles = max(0.0, best.gain - (1 + MARGIN) * max(others))
-    return {
-        "evidence": planted.planted_gain + roles - planted.entropy,
-        "community_gain": planted.planted_gain,
-        "role_gain": roles,
-        "label_cost": planted.entropy,
-        "view": best.view,
-    }

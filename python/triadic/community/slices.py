@@ -20,7 +20,7 @@ class Slices(Protocol):
     dtype: np.dtype[Any]
 
     def products(self, block: Block) -> Iterator[tuple[Rows, Block]]:
-        """Yield, for each slice S, its non-empty rows and those rows of S @ block."""
+        """Yield, for each slice S, rows that include all its non-empty ones, and those rows of S @ block."""
 
     def squared_times(self, block: Block) -> Block:
         """Return Σ S² @ block."""
@@ -35,10 +35,9 @@ class EdgeSlices:
             by_slice = sparse.csc_array(values)
             offsets, edges, data = by_slice.indptr, by_slice.indices, by_slice.data
         else:
-            kept = values.T != 0
-            offsets = np.cumsum([0, *kept.sum(axis=1)])
-            edges = np.flatnonzero(kept) % len(values)
-            data = values.T[kept]
+            kept = [np.flatnonzero(own != 0) for own in values.T]
+            offsets, edges = np.cumsum([0, *map(len, kept)]), np.concatenate(kept)
+            data = np.concatenate([own[rows] for own, rows in zip(values.T, kept, strict=True)])
         self.n_nodes, self.dtype, self._n_jobs = n_nodes, data.dtype, n_jobs
         self._stack = _core.Stack(
             n_nodes, ends, (offsets.astype(np.uintp), edges.astype(np.uint32), data), n_jobs

@@ -13,14 +13,13 @@ from ..data.labels import Codes, Nodes
 from .baselines import N_INIT, higher_order_clustering, spectral_clustering
 from .clusterer import Clusterer, Clustering, check_clusters
 from .embedding import decompose, k_means
+from .evidence import scan
 from .motifs import MOTIFS, motif_slices
 from .network import Network, group_codes
-from .search import Search, choose, weigh_evidence
+from .search import Search
 
 #: A component is too small to be a group below this share of an average group.
 SMALL_COMPONENT = 0.1
-#: "auto" stops after this many numbers of groups in a row without better evidence.
-PATIENCE = 5
 #: From this size on, the published method runs in single precision where that can reach `tol`.
 MIN_SINGLE_EDGES = 10_000
 
@@ -141,18 +140,10 @@ class SynSD(Clusterer):
             else Graph._from_matrix(graph._adjacency[kept][:, kept], Nodes(graph.nodes[kept]), graph.directed)
         )
         search = Search(Network(main, self.n_jobs), motif, None if init is None else init[kept], rng)
-        rows: dict[int, dict[str, Any]] = {}
-        best_k = counts[0]
-        for k in counts:
-            if k > min(best_k + PATIENCE, len(main)):
-                break
-            rows[k] = weigh_evidence(proposals := search.propose(k))
-            if k == best_k or rows[k]["evidence"] > rows[best_k]["evidence"]:
-                best_k, best = k, choose(proposals)
+        best, evidence = scan(search, counts)
         labels = np.full(len(graph), np.bincount(best.labels).argmax(), np.uint32)
         embedding = np.zeros((len(graph), best.embedding.shape[1]))
         labels[kept], embedding[kept] = best.labels, best.embedding
-        evidence = pd.DataFrame(list(rows.values()), pd.Index(list(rows), name="n_clusters"))
         return Clustering(labels, embedding, extras={"view_": best.view, "evidence_": evidence})
 
 
