@@ -22,26 +22,26 @@ impl Events {
         ensure!(n_nodes.max(n_events) < NONE as usize / 2, "at most 2^31 nodes and events are supported");
         ensure!(groups.items().iter().all(|&v| (v as usize) < n_nodes), "a member is not one of the nodes");
 
-        let tidy = job.map_blocks(n_events, 1 << 14, Vec::new, |members, block| {
-            let mut tidy = Lists::default();
-            for event in block {
-                groups[event].clone_into(members);
-                sort_short(members);
-                members.dedup();
-                tidy.push(members.iter().copied());
-            }
-            Ok(tidy)
-        })?;
-        let tidy = Lists::concat(tidy);
-
         let mut keyed: Vec<(i64, u32)> = times.iter().copied().zip(0..).collect();
         job.sort(&mut keyed);
-        for tied in keyed.chunk_by_mut(|a, b| a.0 == b.0) {
+        let (times, mut order): (Vec<i64>, Vec<u32>) = keyed.into_iter().unzip();
+        let mut groups = groups.gathered(&order, job)?;
+        groups.update(job, |_, members| sort_short(members))?;
+        groups.dedup();
+
+        // Events of one time are near each other now, which makes them quick to compare.
+        let mut places: Vec<u32> = (0..n_events as u32).collect();
+        let mut rest = places.as_mut_slice();
+        for tied in times.chunk_by(|a, b| a == b) {
             job.check()?;
-            tied.sort_unstable_by_key(|&(_, event)| (&tidy[event as usize], event));
+            let places = rest.split_off_mut(..tied.len()).unwrap_or_default();
+            places.sort_unstable_by_key(|&place| (&groups[place as usize], place));
         }
-        let (times, order): (Vec<i64>, Vec<u32>) = keyed.into_iter().unzip();
-        Ok((Self { n_nodes, groups: tidy.gathered(&order, job)?, times }, order))
+        if !places.is_sorted() {
+            groups = groups.gathered(&places, job)?;
+            order = places.iter().map(|&place| order[place as usize]).collect();
+        }
+        Ok((Self { n_nodes, groups, times }, order))
     }
 
     pub fn n_nodes(&self) -> usize {

@@ -105,23 +105,35 @@ impl<T: Copy + Default> Lists<T> {
     }
 }
 
-impl<T: Copy + Send + Sync> Lists<T> {
+impl<T: Copy + Default + Send + Sync> Lists<T> {
     /// The lists with these indices, in this order.
     pub fn gathered(&self, indices: &[u32], job: &Job) -> Result<Self> {
         // Finding the lists apart from copying them lets the cache misses of each step overlap.
-        let blocks = job.map_blocks(indices.len(), BLOCK, Vec::new, |ranges, block| {
-            ranges.extend(indices[block].iter().map(|&index| self.range(index as usize)));
-            let (mut offsets, mut items) = (vec![0], Vec::with_capacity(ranges.iter().map(Range::len).sum()));
-            for range in ranges.drain(..) {
-                items.extend_from_slice(&self.items[range]);
-                offsets.push(items.len());
-            }
-            Ok(Self { offsets, items })
-        })?;
-        Ok(Self::concat(blocks))
+        let (mut starts, mut offsets) = (vec![0; indices.len()], vec![0; indices.len() + 1]);
+        let parts = indices.chunks(BLOCK).zip(starts.chunks_mut(BLOCK).zip(offsets[1..].chunks_mut(BLOCK)));
+        job.fill(
+            parts,
+            || (),
+            |(), _, (indices, (starts, lens))| {
+                for ((&index, start), len) in indices.iter().zip(starts).zip(lens) {
+                    let range = self.range(index as usize);
+                    (*start, *len) = (range.start, range.len());
+                }
+                Ok(())
+            },
+        )?;
+        let total = offsets.iter_mut().fold(0, |total, offset| {
+            *offset += total;
+            *offset
+        });
+        let mut gathered = Self { offsets, items: vec![T::default(); total] };
+        gathered
+            .update(job, |list, items| items.copy_from_slice(&self.items[starts[list]..][..items.len()]))?;
+        Ok(gathered)
     }
 
-    pub fn update(&mut self, job: &Job, change: impl Fn(&mut [T]) + Sync) -> Result<()> {
+    /// Hands each list, with its index, to `change`.
+    pub fn update(&mut self, job: &Job, change: impl Fn(usize, &mut [T]) + Sync) -> Result<()> {
         let (n, offsets, mut rest) = (self.len(), &self.offsets, self.items.as_mut_slice());
         let parts = (0..n).step_by(BLOCK).map(|first| {
             let end = n.min(first + BLOCK);
@@ -133,7 +145,7 @@ impl<T: Copy + Send + Sync> Lists<T> {
             |(), _, (lists, items)| {
                 let base = offsets[lists.start];
                 for list in lists {
-                    change(&mut items[offsets[list] - base..offsets[list + 1] - base]);
+                    change(list, &mut items[offsets[list] - base..offsets[list + 1] - base]);
                 }
                 Ok(())
             },
@@ -159,6 +171,21 @@ pub fn sort_short(values: &mut [u32]) {
 }
 
 impl Lists<u32> {
+    /// Drops each item that repeats the one before it in its list.
+    pub fn dedup(&mut self) {
+        let (mut kept, mut start) = (0, 0);
+        for end in &mut self.offsets[1..] {
+            let mut last = None;
+            for at in start..*end {
+                let item = self.items[at];
+                self.items[kept] = item;
+                kept += usize::from(last.replace(item) != Some(item));
+            }
+            (start, *end) = (*end, kept);
+        }
+        self.items.truncate(kept);
+    }
+
     /// Reads the start of the first lists. No branch waits for the reads, so their cache misses overlap.
     pub fn prefetch(&self, lists: &[u32]) {
         if self.items.len() >= CACHED_ITEMS {

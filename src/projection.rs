@@ -34,7 +34,7 @@ impl Projection {
         check_subsets(&groups, 3)?;
         let (by_id, ages) = job.join(|| groups.transposed(n), || events.ages(n_events));
         let graph = Graph::new(&neighbors(&groups, &by_id, job)?, job)?;
-        groups.update(job, |members| {
+        groups.update(job, |_, members| {
             for member in members.iter_mut() {
                 *member = graph.rank(*member);
             }

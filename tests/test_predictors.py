@@ -56,6 +56,17 @@ def test_heuristics_match_their_formulas_on_any_sets(groups, size, max_dense, mo
     assert local_scores(groups, sets).to_numpy() == pytest.approx(naive.iloc[:, :8].to_numpy())
 
 
+@pytest.mark.parametrize("candidates", ["open", "wedges"])
+def test_walk_scores_with_nodes_that_met_nobody(groups, candidates):
+    groups = [*({node for node in group if node < 10} for group in groups), {10}, {11}, {12}]
+    sets = list(combinations(sorted(set().union(*groups)), 3))
+    with np.errstate(invalid="ignore"):
+        naive = naive_scores(groups, sets)
+    for name in HEURISTICS[8:12]:
+        scores = td.Heuristic(name, candidates=candidates).fit(groups).decision_function(sets)
+        assert scores == pytest.approx(naive[name].to_numpy(), rel=1e-5, abs=1e-6)
+
+
 @pytest.mark.parametrize(
     "name", ["email-Enron", "NDC-classes", "contact-primary-school", "email-Eu", "tags-ask-ubuntu"]
 )

@@ -185,7 +185,8 @@ pub fn number_texts<'py>(
     let (offsets, bytes) = (offsets.as_slice()?, bytes.as_slice()?);
     let n = offsets.len().saturating_sub(1);
     ensure!(n < 1 << 31, "at most 2^31 rows are supported");
-    let number = |job: &_| distinct(n, |row| bytes.get(offsets[row]..offsets[row + 1]), job);
+    let number =
+        |job: &_| distinct(n, |row| bytes.get(offsets[row]..offsets[row + 1]).unwrap_or_default(), job);
     let Distinct { codes, firsts } = run(py, "numbering ids", n, None, number)?;
     Ok((codes.into_pyarray(py), firsts.into_pyarray(py)))
 }

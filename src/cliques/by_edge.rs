@@ -6,15 +6,15 @@ use crate::job::Job;
 
 impl Search<'_> {
     pub fn triangles_by_edge(&self, job: &Job) -> Result<Vec<u32>> {
-        Ok(self.sum_by_edge(job, |_, _, _| [[1]; 3])?.into_flattened())
+        Ok(self.sum_by_edge(job, |_, _| [[1]; 3])?.into_flattened())
     }
 
-    /// `terms(nodes, edges, first_group)` gives what a triangle adds to each of its three edges.
+    /// `terms(edges, first_group)` gives what a triangle adds to each of its three edges.
     /// The sums are whole numbers, and so the same for any number of workers.
     pub fn sum_by_edge<const N: usize>(
         &self,
         job: &Job,
-        terms: impl Fn([u32; 3], [u32; 3], u32) -> [[u32; N]; 3] + Sync,
+        terms: impl Fn([u32; 3], u32) -> [[u32; N]; 3] + Sync,
     ) -> Result<Vec<[u32; N]>> {
         let add = |sums: &mut [u32; N], terms: [u32; N]| {
             for (sum, term) in sums.iter_mut().zip(terms) {
@@ -23,8 +23,8 @@ impl Search<'_> {
         };
         let zeros = || vec![[0; N]; self.projection.graph.n_edges()];
         let parts = self.fold(job, zeros, |sums, sets| {
-            for ((&nodes, &edges), &first_group) in sets.triangles().zip(sets.first_groups()) {
-                for (edge, terms) in edges.into_iter().zip(terms(nodes, edges, first_group)) {
+            for ((_, &edges), &first_group) in sets.triangles().zip(sets.first_groups()) {
+                for (edge, terms) in edges.into_iter().zip(terms(edges, first_group)) {
                     add(&mut sums[edge as usize], terms);
                 }
             }

@@ -21,6 +21,8 @@ use crate::volterra::{Activity, for_each_kernel, magnitude};
 const FLOORS: [f32; L] = [0.3, 0.1, 0.03, 0.01];
 const KERNEL_FLOOR: f32 = 1e-3;
 const AGE_FLOOR: f32 = 0.003;
+/// Pairs that a worker finishes at a time.
+const BLOCK: usize = 2048;
 
 /// Each list names the values below in their order; the first of each pair has one per half-life.
 const PAIR_NAMES: ([&str; 4], [&str; 8]) = (
@@ -56,36 +58,50 @@ pub struct Features {
     pairs: Vec<Pair>,
 }
 
-fn logs(values: [f32; L]) -> [f32; L] {
-    from_fn(|lane| (values[lane] + FLOORS[lane]).ln())
+fn floored(values: [f32; L]) -> [f32; L] {
+    from_fn(|lane| values[lane] + FLOORS[lane])
 }
 
+#[inline(always)]
 fn join<const N: usize>(parts: &[&[f32]]) -> [f32; N] {
-    let mut values = parts.iter().copied().flatten();
-    from_fn(|_| values.next().copied().unwrap_or_default())
+    let (mut values, mut start) = ([1.0; N], 0);
+    for part in parts {
+        values[start..][..part.len()].copy_from_slice(part);
+        start += part.len();
+    }
+    values
 }
 
-fn ages(history: &History) -> [f32; 2] {
-    [history.last, history.first].map(|age| (age + AGE_FLOOR).ln())
-}
-
-fn pair(history: &History, [u, v]: [&Activity; 2]) -> Pair {
-    let affinity = |lane: usize| {
-        let alone = (u.weight[lane] + 1.0) * (v.weight[lane] + 1.0);
-        ((history.weight[lane] + FLOORS[lane]) / alone.sqrt()).ln()
-    };
-    let [meetings, close, new] = [history.meetings, history.close, history.new].map(logs);
-    Pair {
-        weight: history.weight,
-        values: join(&[&meetings, &close, &new, &from_fn::<_, L, _>(affinity), &ages(history)]),
+#[multiversion(targets("x86_64+avx2"))]
+fn take_logs<const N: usize>(values: &mut [f32; N]) {
+    for value in values {
+        *value = ln(f64::from(*value)) as f32;
     }
 }
 
-fn structure(overlap: Overlap, degrees: f32) -> [f32; 6] {
-    let Overlap { common, closed, similarity: [always, recently] } = overlap;
-    let share = (closed + 0.5) / (common + 1.0);
-    [common + 1.0, (common + 1.0) / (degrees - common), always + 0.01, recently + 0.01, closed + 0.5, share]
-        .map(f32::ln)
+fn ages(history: &History) -> [f32; 2] {
+    [history.last + AGE_FLOOR, history.first + AGE_FLOOR]
+}
+
+impl Pair {
+    /// The values still lack their structure and their logarithms.
+    fn start(history: &History, [u, v]: [&Activity; 2]) -> Self {
+        let affinity = |lane: usize| {
+            let alone = (u.weight[lane] + 1.0) * (v.weight[lane] + 1.0);
+            (history.weight[lane] + FLOORS[lane]) / alone.sqrt()
+        };
+        let [meetings, close, new] = [history.meetings, history.close, history.new].map(floored);
+        let values = join(&[&meetings, &close, &new, &from_fn::<_, L, _>(affinity), &ages(history)]);
+        Self { weight: history.weight, values }
+    }
+
+    fn finish(&mut self, overlap: Overlap, degrees: f32) {
+        let Overlap { common, closed, similarity: [always, recently] } = overlap;
+        let (jaccard, share) = ((common + 1.0) / (degrees - common), (closed + 0.5) / (common + 1.0));
+        let structure = [common + 1.0, jaccard, always + 0.01, recently + 0.01, closed + 0.5, share];
+        self.values[PAIR - structure.len()..].copy_from_slice(&structure);
+        take_logs(&mut self.values);
+    }
 }
 
 impl Features {
@@ -118,34 +134,46 @@ impl Features {
         let mut pairs = projection.fold_edges(
             job,
             |sums: &mut Sums, group| sums.add(&groups[group]),
-            |u, v, sums| pair(&sums.into(), [u, v].map(|node| &activities[node as usize])),
+            |u, v, sums| Pair::start(&sums.into(), [u, v].map(|node| &activities[node as usize])),
         )?;
         drop(groups);
 
         let overlaps =
             overlap::of_edges(projection, |edge| [pairs[edge].weight[0], pairs[edge].weight[2]], job)?;
         let degree = |u: u32| graph.degrees()[u as usize] as f32;
-        let mut triangles = vec![[0.0; 2]; graph.n_nodes()];
-        for (((u, v), pair), &overlap) in graph.ends().zip(&mut pairs).zip(&overlaps) {
-            job.check()?;
-            pair.values[PAIR - 6..].copy_from_slice(&structure(overlap, degree(u) + degree(v)));
+        let (mut triangles, mut degrees) = (vec![[0.0; 2]; graph.n_nodes()], Vec::with_capacity(pairs.len()));
+        for ((u, v), overlap) in graph.ends().zip(&overlaps) {
+            degrees.push(degree(u) + degree(v));
             for node in [u, v] {
                 triangles[node as usize][0] += f64::from(overlap.closed);
                 triangles[node as usize][1] += f64::from(overlap.common);
             }
         }
-        // A pair that never met is as weak as the weakest that did.
-        let mut never = pair(&History::NEVER, [&Activity::new([0.0; L], total); 2]);
-        never.values[PAIR - 6..].copy_from_slice(&structure(Overlap::default(), 100.0));
-        for lane in 3 * L..4 * L {
-            never.values[lane] =
-                pairs.iter().fold(never.values[lane], |least, pair| least.min(pair.values[lane]));
-        }
-        pairs.push(never);
+        // A pair that never met has as little affinity as the weakest that did.
+        let mut never = Pair::start(&History::NEVER, [&Activity::new([0.0; L], total); 2]);
+        never.finish(Overlap::default(), 100.0);
+        let weaken = |mut weakest: Pair, pair: &Pair| {
+            (3 * L..4 * L).for_each(|at| weakest.values[at] = weakest.values[at].min(pair.values[at]));
+            weakest
+        };
+        let weakest = job.fill(
+            pairs.chunks_mut(BLOCK),
+            || (),
+            |(), block, pairs| {
+                for (edge, pair) in (block * BLOCK..).zip(pairs.iter_mut()) {
+                    pair.finish(overlaps[edge], degrees[edge]);
+                }
+                Ok(pairs.iter().fold(never, weaken))
+            },
+        )?;
+        pairs.push(weakest.iter().fold(never, weaken));
 
         let member = |((node, [closed, common]), u): ((&History, [f64; 2]), u32)| {
-            let rest = [degree(u).max(0.5), ((closed + 0.5) / (common + 1.0)) as f32].map(f32::ln);
-            join(&[&logs(node.weight), &logs(node.close), &logs(node.new), &ages(node), &rest])
+            let [weight, close, new] = [node.weight, node.close, node.new].map(floored);
+            let rest = [degree(u).max(0.5), ((closed + 0.5) / (common + 1.0)) as f32];
+            let mut values = join(&[&weight, &close, &new, &ages(node), &rest]);
+            take_logs(&mut values);
+            values
         };
         Ok(Self { members: nodes.iter().zip(triangles).zip(0..).map(member).collect(), activities, pairs })
     }

@@ -2,18 +2,21 @@ use std::collections::BTreeMap;
 
 use fastrand::Rng;
 use triadic::cliques::{Kind, Query, Search};
-use triadic::community::{Stack, Ties, Triangles, dense_groups, refine, slice_sums, times_block};
+use triadic::community::{Padded, Stack, Ties, Triangles, dense_groups, refine, slice_sums, times_block};
 use triadic::lists::Lists;
 
-use crate::case;
+use crate::{case, dense_case};
 
 #[test]
 fn slice_sums_count_common_neighbours_by_group() {
-    for seed in 0..60 {
-        let (case, mut rng) = (case(seed, 40, 80), Rng::with_seed(seed));
-        let (graph, neighbors, k) = (&case.projection.graph, case.neighbors(), rng.u32(1..12));
+    let mut rng = Rng::with_seed(0);
+    let small = (0..60).map(|seed| (case(seed, 40, 80), 1 + seed as u32 % 11));
+    for (case, k) in small.chain([(dense_case(0, 300), 1)]) {
+        let (graph, neighbors) = (&case.projection.graph, case.neighbors());
         let labels: Vec<u32> = (0..case.n).map(|_| rng.u32(..k)).collect();
-        let sums = slice_sums(&case.projection, &labels, k as usize, &case.job).unwrap();
+        let search = Search::new(&case.projection, Query::new(3, Kind::All)).unwrap();
+        let triangles = search.triangles_by_edge(&case.job).unwrap();
+        let sums = slice_sums(&case.projection, &triangles, &labels, k as usize, &case.job).unwrap();
         for ((u, v), sums) in graph.ends().zip(sums.iter()) {
             let mut expected = BTreeMap::new();
             for &w in neighbors[graph.id(u) as usize].intersection(&neighbors[graph.id(v) as usize]) {
@@ -39,7 +42,7 @@ fn the_stack_multiplies_every_slice() {
         let slices: Lists<(u32, f64)> = (0..3).map(slice).collect();
         let block: Vec<f64> = (0..n * width).map(|_| rng.f64()).collect();
         let stack = Stack::new(n, &ends, &slices, &case.job).unwrap();
-        let product = times_block(&stack.rows, block.clone(), width, &case.job).unwrap();
+        let product = times_block(&stack.rows, &Padded::new(&block), width, &case.job).unwrap();
         for (slice, entries) in slices.iter().enumerate() {
             let mut expected = vec![0.0; n * width];
             for (&(edge, value), column) in

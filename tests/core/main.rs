@@ -2,6 +2,7 @@
 
 mod cliques;
 mod community;
+mod data;
 mod scores;
 mod volterra;
 
@@ -27,7 +28,17 @@ fn case(seed: u64, max_nodes: u32, max_events: usize) -> Case {
     let (n, max_size) = (rng.u32(1..=max_nodes), rng.usize(2..7));
     let group =
         |rng: &mut Rng| (0..rng.usize(0..=max_size)).map(|_| rng.u32(..n).min(rng.u32(..n))).collect();
-    let groups: Vec<Set> = (0..rng.usize(..=max_events)).map(|_| group(&mut rng)).collect();
+    case_of(seed, n, (0..rng.usize(..=max_events)).map(|_| group(&mut rng)).collect())
+}
+
+/// Most pairs have met, and so have hundreds of common neighbours.
+fn dense_case(seed: u64, n: u32) -> Case {
+    let mut rng = Rng::with_seed(seed);
+    let pairs = (0..n).flat_map(|i| (0..i).map(move |j| Set::from([i, j])));
+    case_of(seed, n, pairs.filter(|_| rng.u8(..20) > 0).collect())
+}
+
+fn case_of(seed: u64, n: u32, groups: Vec<Set>) -> Case {
     let job = Job::new(1 + seed as usize % 3);
     let times: Vec<i64> = (0..).take(groups.len()).collect();
     let lists = groups.iter().map(|group| group.iter().copied()).collect();

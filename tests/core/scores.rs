@@ -4,12 +4,12 @@ use fastrand::Rng;
 use triadic::cliques::{Kind, Query, Search, list, top};
 use triadic::scores::{Features, Linear, Local, Measure, Scorer, score_ids, tally};
 
-use crate::{Set, case};
+use crate::{Set, case, dense_case};
 
 #[test]
 fn neighbour_scores_match_set_operations() {
-    for seed in 0..12 {
-        let case = case(seed, 3000, 2500);
+    for seed in 0..14 {
+        let case = if seed < 12 { case(seed, 3000, 2500) } else { dense_case(seed, 150) };
         let (neighbors, mut rng) = (case.neighbors(), Rng::with_seed(seed));
         let projection = Arc::new(case.projection);
         let measures = vec![Measure::CommonNeighbors, Measure::Jaccard, Measure::AdamicAdar];
@@ -23,7 +23,10 @@ fn neighbour_scores_match_set_operations() {
                     .take(size)
                     .collect::<Set>()
             };
-            let sets: Vec<Set> = (0..200).map(group).filter(|set| set.len() == size).collect();
+            let mut sets: Vec<Set> = (0..200).map(group).filter(|set| set.len() == size).collect();
+            // A run of sets with one pivot, as an enumeration gives them.
+            let ranks = |last: u32| (0..size as u32 - 1).chain([last]).map(|rank| projection.graph.id(rank));
+            sets.extend((size as u32..case.n.min(150)).map(|last| ranks(last).collect()));
             let ids: Vec<u32> = sets.iter().flatten().copied().collect();
             let scores = score_ids(&scorer, &projection.graph, &ids, size, &case.job).unwrap();
             for (set, scores) in sets.iter().zip(scores.rows()) {
