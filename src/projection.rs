@@ -50,12 +50,24 @@ impl Projection {
         Self { graph, groups: Lists::default(), memberships, group_of_event: Vec::new(), ages: Vec::new() }
     }
 
-    /// Each group of `u`, earliest first, with its members of higher rank.
+    /// Visits the groups of `u` that have `at_least` members of higher rank, earliest first, with
+    /// those members.
     #[inline]
-    pub fn tails(&self, u: u32) -> impl Iterator<Item = (u32, &[u32])> {
-        self.groups
-            .select(&self.memberships[u as usize])
-            .map(move |(group, members)| (group, &members[members.iter().filter(|&&v| v <= u).count()..]))
+    pub fn for_each_tail<'a>(&'a self, u: u32, at_least: usize, mut visit: impl FnMut(u32, &'a [u32])) {
+        const CHUNK: usize = 64;
+        for groups in self.memberships[u as usize].chunks(CHUNK) {
+            // Without a branch, since they pass at random; this also overlaps their cache misses.
+            let (mut kept, mut count) = ([0; CHUNK], 0);
+            for &group in groups {
+                let members = &self.groups[group as usize];
+                kept[count % CHUNK] = group;
+                count += usize::from(members[members.len().saturating_sub(at_least)] > u);
+            }
+            for &group in &kept[..count] {
+                let members = &self.groups[group as usize];
+                visit(group, &members[members.iter().filter(|&&v| v <= u).count()..]);
+            }
+        }
     }
 
     /// Each group's sum of 0.5^(age / half-life) over its events, times their weights if given.
@@ -104,11 +116,11 @@ impl Projection {
                         positions[v as usize] = position;
                     }
                     states.resize(later.len(), S::default());
-                    for (group, tail) in self.tails(u) {
+                    self.for_each_tail(u, 1, |group, tail| {
                         for &v in tail {
                             add(&mut states[positions[v as usize] as usize], group as usize);
                         }
-                    }
+                    });
                     values.extend(later.iter().zip(states.drain(..)).map(|(&v, state)| finish(u, v, state)));
                 }
                 Ok(values)

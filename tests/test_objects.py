@@ -73,6 +73,10 @@ def test_options_work_on_every_kind_of_graph(source):
     assert (arcs.directed, arcs.n_edges, td.as_graph(arcs, directed=False).n_edges) == (True, 4, 2)
 
 
+def test_a_symmetric_konect_file_has_arcs_both_ways(file):
+    assert td.read_graph(file("% sym unweighted\n1 2\n2 3\n", "out.path"), directed=True).n_edges == 4
+
+
 def test_times_can_be_dropped_from_events():
     events = td.as_events(td.Events(GROUPS, [5, 5, 9]), time=False)
     assert (list(events), events.times) == (GROUPS, None)

@@ -47,7 +47,7 @@ def main() -> None:
             "parsing only: DuckDB": timed(lambda: duckdb.read_csv(str(path)).to_arrow_table())[0],
         }
     show(
-        "Ten million rows",
+        f"Ten million rows, with pandas {pd.__version__}",
         [
             {"reader": name, "seconds": own, "ratio": own / times["Triadic, to Events"]}
             for name, own in times.items()

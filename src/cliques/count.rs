@@ -28,7 +28,7 @@ pub fn count(projection: &Projection, shard: Shard, job: &Job) -> Result<Counts>
         counts.total += probe.count_edges();
         if !projection.groups.is_empty() {
             let (branches, closers) = meetings.get_or_insert_with(|| (Branches::new(n), Closers::new(n)));
-            branches.split(later.iter().copied(), projection.tails(u));
+            branches.split_pivot(projection, u);
             counts.closed += (0..later.len()).map(|v| closers.count(branches.tails(v))).sum::<u64>();
         }
         Ok(())

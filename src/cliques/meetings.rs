@@ -3,6 +3,7 @@
 //! While a clique grows node by node, the groups that hold all of it so far are narrowed with it.
 
 use crate::NONE;
+use crate::projection::Projection;
 
 /// A group that holds the clique so far, and its members of higher rank.
 pub type Tail<'a> = (u32, &'a [u32]);
@@ -19,12 +20,19 @@ impl<'a> Branches<'a> {
         Self { positions: vec![0; n_nodes], tails: Vec::new() }
     }
 
+    /// Branches from a pivot to its later neighbours.
+    pub fn split_pivot(&mut self, projection: &'a Projection, u: u32) {
+        self.reset(projection.graph.later(u).iter().copied());
+        projection.for_each_tail(u, 2, |group, members| self.add((group, members)));
+    }
+
     /// Every member of a tail must be among `nodes`.
-    pub fn split(
-        &mut self,
-        nodes: impl ExactSizeIterator<Item = u32>,
-        tails: impl Iterator<Item = Tail<'a>>,
-    ) {
+    pub fn split(&mut self, nodes: impl ExactSizeIterator<Item = u32>, tails: &[Tail<'a>]) {
+        self.reset(nodes);
+        tails.iter().for_each(|&tail| self.add(tail));
+    }
+
+    fn reset(&mut self, nodes: impl ExactSizeIterator<Item = u32>) {
         if self.tails.len() < nodes.len() {
             self.tails.resize_with(nodes.len(), Vec::new);
         }
@@ -32,11 +40,13 @@ impl<'a> Branches<'a> {
             self.positions[node as usize] = position as u32;
             self.tails[position].clear();
         }
-        for (group, members) in tails {
-            for next in 1..members.len() {
-                let position = self.position(members[next - 1]);
-                self.tails[position].push((group, &members[next..]));
-            }
+    }
+
+    #[inline(always)]
+    fn add(&mut self, (group, members): Tail<'a>) {
+        for next in 1..members.len() {
+            let position = self.position(members[next - 1]);
+            self.tails[position].push((group, &members[next..]));
         }
     }
 

@@ -83,7 +83,7 @@ impl<'a> Walker<'a> {
         }
         let first_edge = graph.later_edges(u).start;
         after_pivot.probe.mark(later.iter().copied());
-        after_pivot.branches.split(later.iter().copied(), search.projection.tails(u));
+        after_pivot.branches.split_pivot(search.projection, u);
         let from_pivot = |node| first_edge + after_pivot.branches.position(node) as u32;
 
         for (position, &v) in later[..later.len() - 1].iter().enumerate() {
@@ -103,7 +103,7 @@ impl<'a> Walker<'a> {
                 continue;
             }
             after_edge.probe.mark(thirds.iter().map(|hit| hit.node));
-            after_edge.branches.split(thirds.iter().map(|hit| hit.node), tails.iter().copied());
+            after_edge.branches.split(thirds.iter().map(|hit| hit.node), tails);
             for (position, &Hit { node: w, edge: vw }) in thirds.iter().enumerate() {
                 closers.record(after_edge.branches.tails(position));
                 for &Hit { node: x, edge: wx } in after_edge.probe.hits(w, &mut after_edge.hits) {

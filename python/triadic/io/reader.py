@@ -177,8 +177,11 @@ def _parse_konect(content: bytes, reading: Reading) -> Events | Graph:
             "weight": 3 if width > 2 else False,
             "directed": bool(kind and kind[1] == b"asym"),
         }
-    reading.options = replace(
-        options, **{key: value for key, value in found.items() if getattr(options, key) is None}
-    )
+    found = {key: value for key, value in found.items() if getattr(options, key) is None}
+    if kind and kind[1] == b"sym":
+        found["directed"] = False
+    reading.options = replace(options, **found)
     reading.notes.append("KONECT")
-    return from_table(table, reading)
+    data = from_table(table, reading)
+    reading.options = options
+    return data
