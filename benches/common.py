@@ -81,18 +81,21 @@ def timed(
     return min(times), result
 
 
-def in_child(setup: str, call: str) -> tuple[float, float, float]:
-    """Run a call in a new process. Return its seconds, the peak GB, and the GB that it added."""
+def in_child(setup: str, call: str, repeats: int = 1) -> tuple[float, float, float]:
+    """Run a call in a new process. Return its best time, and its first run's peak and added GB."""
     script = f"""
 import json, pathlib, re, time, numpy as np, triadic as td
 import triadic.closure, triadic.community, triadic.signals
 def gigabytes(key):
     return int(re.search(key + r":\\s*(\\d+)", pathlib.Path("/proc/self/status").read_text())[1]) / 1e6
-{setup}
-pathlib.Path("/proc/self/clear_refs").write_text("5")
-before, start = gigabytes("VmRSS"), time.perf_counter()
-{call}
-print(json.dumps([time.perf_counter() - start, gigabytes("VmHWM"), gigabytes("VmHWM") - before]))
+runs = []
+for _ in range({repeats}):
+    exec({setup!r})
+    pathlib.Path("/proc/self/clear_refs").write_text("5")
+    before, start = gigabytes("VmRSS"), time.perf_counter()
+    exec({call!r})
+    runs.append([time.perf_counter() - start, gigabytes("VmHWM"), gigabytes("VmHWM") - before])
+print(json.dumps([min(runs)[0], *runs[0][1:]]))
 """
     output = subprocess.run(
         [sys.executable, "-c", script], stdout=subprocess.PIPE, text=True, check=True, cwd=ROOT

@@ -4,7 +4,7 @@ use std::hint::black_box;
 use std::sync::Arc;
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
-use triadic::cliques::{self, Kind, Query, Search, Shard};
+use triadic::cliques::{self, Kind, Query, Search, Sets, Shard};
 use triadic::events::Events;
 use triadic::job::Job;
 use triadic::projection::Projection;
@@ -29,10 +29,17 @@ fn enumeration(criterion: &mut Criterion) {
     let features = Arc::new(Features::new(&projection, &job).unwrap());
     let ranker = Linear::new(features.clone(), vec![1.0; features.width()], 0.0).unwrap();
 
+    let add = |count: &mut usize, sets: &Sets| {
+        *count += sets.len();
+        Ok(())
+    };
+
     let mut group = criterion.benchmark_group("enumeration");
     group.sample_size(20).throughput(Throughput::Elements(count().total));
     group.bench_function("count", |bencher| bencher.iter(count));
-    group.bench_function("stream", |bencher| bencher.iter(|| search.count(&job).unwrap()));
+    group.bench_function("stream", |bencher| {
+        bencher.iter(|| search.fold(&job, || 0, add).unwrap());
+    });
     group.bench_function("rank", |bencher| {
         bencher.iter(|| cliques::top(&search, &ranker, 100, &job).unwrap());
     });

@@ -121,7 +121,7 @@ def growth(folder: Path, names: list[str]) -> None:
         paths = [prepare(make(scale), folder / f"{scale}.csv") for scale in (2, 20)]
         for name in names:
             (before, _, little), (after, _, more) = (
-                in_child(SETUP.format(path=path, jobs=None), CALLS[name]) for path in paths
+                in_child(SETUP.format(path=path, jobs=None), CALLS[name], 3) for path in paths
             )
             cells.setdefault(shape, {})[name] = (
                 f"{after:.2f} s, {1000 * more:.0f} MB ({after / before:.0f}×, "
@@ -142,7 +142,7 @@ def threads(folder: Path) -> None:
         "fit(data)", "fit(data.split(0.03)[0])"
     )
     for name, call in calls.items():
-        one, two = (in_child(SETUP.format(path=path, jobs=jobs), call)[0] for jobs in (1, 2))
+        one, two = (in_child(SETUP.format(path=path, jobs=jobs), call, 3)[0] for jobs in (1, 2))
         rows.append({"call": name, "one thread": one, "two": two, "ratio": one / two})
     show("Threads, on a million events (seconds)", rows)
 

@@ -1,5 +1,6 @@
 """Shares work out: as shards on a Dask cluster, and as threads of the BLAS library."""
 
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -47,7 +48,9 @@ def map_shards(
         raise TypeError(f"client must be a dask.distributed.Client, not {type(client).__name__}")
     count = n_shards or SHARDS_PER_THREAD * max(1, sum(client.nthreads().values()))
     # As the result of a task, it can be made again if the workers that hold it are lost.
-    held = client.submit(Parcel.open, Parcel(shared), key=f"triadic-data-{uuid4().hex}")
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sending large graph")
+        held = client.submit(Parcel.open, Parcel(shared), key=f"triadic-data-{uuid4().hex}")
     futures = [client.submit(task, held, (index, count), 1, *args, pure=False) for index in range(count)]
     try:
         return list(client.gather(futures))

@@ -33,7 +33,9 @@ pub fn closures(whole: &Projection, n_past: usize, candidates: Query, job: &Job)
     };
     let parts = search.fold_ordered(job, Closures::default, |part, new: &Sets| {
         let closed = new.filtered(was_candidate);
-        closed.write_ids(&whole.graph, &mut part.ids);
+        let start = part.ids.len();
+        part.ids.resize(start + closed.len() * closed.size(), 0);
+        closed.write_ids(&whole.graph, &mut part.ids[start..]);
         part.groups.extend_from_slice(closed.first_groups());
         part.n_new += new.len();
         Ok(())

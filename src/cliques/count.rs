@@ -13,24 +13,41 @@ pub struct Counts {
     pub closed: u64,
 }
 
-pub fn count(projection: &Projection, shard: Shard, job: &Job) -> Result<Counts> {
-    let graph = &projection.graph;
-    let n = graph.n_nodes();
-    let scratch = || (Counts::default(), Probe::new(graph), None);
-    let states = job.fold(shard.len(n), scratch, |(counts, probe, meetings), item| {
-        let u = shard.node(item);
+/// One worker's buffers.
+pub(super) struct Counter<'a> {
+    projection: &'a Projection,
+    probe: Probe<'a>,
+    meetings: Option<(Branches<'a>, Closers)>,
+}
+
+impl<'a> Counter<'a> {
+    pub fn new(projection: &'a Projection) -> Self {
+        Self { projection, probe: Probe::new(&projection.graph), meetings: None }
+    }
+
+    /// Adds the triangles that have `u` as their pivot.
+    pub fn add(&mut self, u: u32, counts: &mut Counts) {
+        let graph = &self.projection.graph;
         graph.prefetch(u);
-        let later = graph.later(u);
+        let (n, later) = (graph.n_nodes(), graph.later(u));
         if later.len() < 2 {
-            return Ok(());
+            return;
         }
-        probe.mark(later.iter().copied());
-        counts.total += probe.count_edges();
-        if !projection.groups.is_empty() {
-            let (branches, closers) = meetings.get_or_insert_with(|| (Branches::new(n), Closers::new(n)));
-            branches.split_pivot(projection, u);
+        self.probe.mark(later.iter().copied());
+        counts.total += self.probe.count_edges();
+        if !self.projection.groups.is_empty() {
+            let (branches, closers) =
+                self.meetings.get_or_insert_with(|| (Branches::new(n), Closers::new(n)));
+            branches.split_pivot(self.projection, u);
             counts.closed += (0..later.len()).map(|v| closers.count(branches.tails(v))).sum::<u64>();
         }
+    }
+}
+
+pub fn count(projection: &Projection, shard: Shard, job: &Job) -> Result<Counts> {
+    let scratch = || (Counts::default(), Counter::new(projection));
+    let states = job.fold(shard.len(projection.graph.n_nodes()), scratch, |(counts, counter), item| {
+        counter.add(shard.node(item), counts);
         Ok(())
     })?;
     Ok(Counts {

@@ -1,46 +1,37 @@
-//! Collects a search's sets.
-
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+//! Collects a search's sets. They are counted first, so that each is written once, in its place.
 
 use super::search::Search;
+use super::walk::Walker;
 use crate::ensure;
 use crate::error::Result;
 use crate::job::Job;
 
 /// The most sets that may be held at once: 4.8 GB as triangles.
-pub const MAX_LISTED: u64 = 400_000_000;
+pub const MAX_LISTED: usize = 400_000_000;
 
 /// Rows of ascending ids, in an order that depends on the data alone.
 pub fn list(search: &Search, job: &Job) -> Result<Vec<u32>> {
-    let graph = &search.projection.graph;
-    // Most searches are too small to reach the limit, and need not be counted first.
-    let most: f64 = (0..graph.n_nodes() as u32).map(|u| search.most_sets(u)).sum();
-    if most > MAX_LISTED as f64 {
-        let counted = AtomicU64::new(0);
-        search.fold(job, || (), |(), sets| {
-            ensure!(
-                counted.fetch_add(sets.len() as u64, Relaxed) <= MAX_LISTED,
-                "there are more than {MAX_LISTED} sets to list; count_triangles and top(k) stream them instead"
-            );
-            Ok(())
-        })?;
-    }
-    // One exact allocation for each batch: a growing one would be copied over and over.
-    let parts = search.fold_ordered(job, Vec::new, |parts, sets| {
-        let mut ids = Vec::new();
-        sets.write_ids(graph, &mut ids);
-        parts.push(ids);
+    let counts = search.count_by_block(job, |total| {
+        ensure!(
+            total <= MAX_LISTED,
+            "there are more than {MAX_LISTED} sets to list; count_triangles and top(k) stream them instead"
+        );
         Ok(())
     })?;
-    let mut ids = vec![0; parts.iter().flatten().map(Vec::len).sum()];
+    let (size, block_len) = (search.size(), search.block_len());
+    let mut ids = vec![0; counts.iter().sum::<usize>() * size];
     let mut rest = ids.as_mut_slice();
-    let copies = parts.into_iter().flatten().map(|part| (rest.split_off_mut(..part.len()), part));
+    let parts = counts.iter().map(|count| rest.split_off_mut(..count * size).unwrap_or_default());
     job.fill(
-        copies,
-        || (),
-        |(), _, (target, part)| {
-            target.unwrap_or_default().copy_from_slice(&part);
-            Ok(())
+        parts,
+        || Walker::new(search),
+        |walker, block, mut part| {
+            let pivots = block * block_len..search.n_pivots().min((block + 1) * block_len);
+            walker.walk(pivots, job, &mut |sets| {
+                let rows = part.split_off_mut(..sets.len() * size).unwrap_or_default();
+                sets.write_ids(&search.projection.graph, rows);
+                Ok(())
+            })
         },
     )?;
     Ok(ids)

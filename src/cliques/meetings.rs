@@ -29,7 +29,9 @@ impl<'a> Branches<'a> {
     /// Every member of a tail must be among `nodes`.
     pub fn split(&mut self, nodes: impl ExactSizeIterator<Item = u32>, tails: &[Tail<'a>]) {
         self.reset(nodes);
-        tails.iter().for_each(|&tail| self.add(tail));
+        for &tail in tails {
+            self.add(tail);
+        }
     }
 
     fn reset(&mut self, nodes: impl ExactSizeIterator<Item = u32>) {

@@ -1,5 +1,8 @@
 //! Checks a query against its limits, and shares its pivots out among the workers.
 
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use super::count::{Counter, Counts};
 use super::query::{Kind, Query};
 use super::sets::Sets;
 use super::walk::Walker;
@@ -81,10 +84,9 @@ impl<'a> Search<'a> {
         state: impl Fn() -> S + Sync,
         visit: impl Fn(&mut S, &Sets) -> Result<()> + Sync,
     ) -> Result<Vec<S>> {
-        let n = self.n_pivots();
         job.map_blocks(
-            n,
-            n.div_ceil(1024).max(1),
+            self.n_pivots(),
+            self.block_len(),
             || Walker::new(self),
             |walker, block| {
                 let mut state = state();
@@ -94,21 +96,49 @@ impl<'a> Search<'a> {
         )
     }
 
-    /// A bound on the sets that have `u` as their pivot or centre.
-    pub fn most_sets(&self, u: u32) -> f64 {
-        let wedges = self.incident.as_ref().map_or(0.0, |incident| choose(incident[u as usize].len(), 2));
-        wedges + choose(self.projection.graph.later(u).len(), self.query.size - 1)
-    }
-
     pub fn count(&self, job: &Job) -> Result<usize> {
-        let add = |count: &mut usize, sets: &Sets| {
-            *count += sets.len();
-            Ok(())
-        };
-        Ok(self.fold(job, || 0, add)?.iter().sum())
+        Ok(self.count_by_block(job, |_| Ok(()))?.iter().sum())
     }
 
-    fn n_pivots(&self) -> usize {
+    /// The number of sets in each block of pivots. `check` sees the total so far, now and then.
+    pub(super) fn count_by_block(
+        &self,
+        job: &Job,
+        check: impl Fn(usize) -> Result<()> + Sync,
+    ) -> Result<Vec<usize>> {
+        let total = AtomicUsize::new(0);
+        let add = |count: &mut usize, more: usize| {
+            *count += more;
+            check(total.fetch_add(more, Relaxed) + more)
+        };
+        let Query { size: 3, kind: kind @ (Kind::All | Kind::Open), containing: None, shard } = self.query
+        else {
+            return self.fold_ordered(job, || 0, |count, sets| add(count, sets.len()));
+        };
+        job.map_blocks(
+            self.n_pivots(),
+            self.block_len(),
+            || Counter::new(self.projection),
+            |counter, block| {
+                let (mut counts, mut count) = (Counts::default(), 0);
+                for item in block {
+                    job.check()?;
+                    counter.add(shard.node(item), &mut counts);
+                }
+                add(
+                    &mut count,
+                    (counts.total - if kind == Kind::Open { counts.closed } else { 0 }) as usize,
+                )?;
+                Ok(count)
+            },
+        )
+    }
+
+    pub(super) fn block_len(&self) -> usize {
+        self.n_pivots().div_ceil(1024).max(4)
+    }
+
+    pub(super) fn n_pivots(&self) -> usize {
         self.query.shard.len(self.projection.graph.n_nodes())
     }
 }

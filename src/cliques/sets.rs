@@ -176,17 +176,16 @@ impl Sets {
         &self.first_groups
     }
 
-    /// Appends each set as ascending ids.
-    pub fn write_ids(&self, graph: &Graph, ids: &mut Vec<u32>) {
-        let start = ids.len();
+    /// Writes each set as a row of ascending ids.
+    pub(super) fn write_ids(&self, graph: &Graph, ids: &mut [u32]) {
+        assert_eq!(ids.len(), self.nodes.len());
         if self.size == 3 {
-            ids.resize(start + self.nodes.len(), 0);
-            for (row, (nodes, _)) in ids[start..].as_chunks_mut().0.iter_mut().zip(self.triangles()) {
-                *row = sorted(nodes.map(|u| graph.id(u)));
+            for (row, (&[u, v, w], _)) in ids.as_chunks_mut().0.iter_mut().zip(self.triangles()) {
+                *row = sorted([graph.id(u), graph.id(v), graph.id(w)]);
             }
         } else {
-            ids.extend(self.nodes.iter().map(|&u| graph.id(u)));
-            ids[start..].chunks_exact_mut(self.size).for_each(sort_short);
+            ids.iter_mut().zip(&self.nodes).for_each(|(id, &u)| *id = graph.id(u));
+            ids.chunks_exact_mut(self.size).for_each(sort_short);
         }
     }
 }
