@@ -143,6 +143,7 @@ impl Features {
         let degree = |u: u32| graph.degrees()[u as usize] as f32;
         let (mut triangles, mut degrees) = (vec![[0.0; 2]; graph.n_nodes()], Vec::with_capacity(pairs.len()));
         for ((u, v), overlap) in graph.ends().zip(&overlaps) {
+            job.check()?;
             degrees.push(degree(u) + degree(v));
             for node in [u, v] {
                 triangles[node as usize][0] += f64::from(overlap.closed);
