@@ -198,17 +198,6 @@ impl Lists<u32> {
         }
     }
 
-    /// These lists with their indices, fetched ahead of their use.
-    #[inline]
-    pub fn select<'a>(&'a self, lists: &'a [u32]) -> impl Iterator<Item = (u32, &'a [u32])> {
-        lists.iter().enumerate().map(move |(at, &list)| {
-            if at.is_multiple_of(PREFETCHED) && lists.len() > 8 {
-                self.prefetch(&lists[at..]);
-            }
-            (list, &self[list as usize])
-        })
-    }
-
     /// For each value below `n`, the lists that hold it, ascending.
     #[must_use]
     pub fn transposed(&self, n: usize) -> Self {

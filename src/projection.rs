@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::events::Events;
 use crate::graph::Graph;
 use crate::job::Job;
-use crate::lists::{Lists, sort_short};
+use crate::lists::{Lists, PREFETCHED, sort_short};
 use crate::{NONE, ensure};
 
 /// The most subsets of one size that the distinct groups may hold. One group of 3,900 reaches it.
@@ -158,8 +158,12 @@ fn neighbors(groups: &Lists<u32>, memberships: &Lists<u32>, job: &Job) -> Result
         for u in block {
             seen_by[u] = u as u32;
             let mut count = 0;
-            for (_, members) in groups.select(&memberships[u]) {
-                for &v in members {
+            let own = &memberships[u];
+            for (at, &group) in own.iter().enumerate() {
+                if at.is_multiple_of(PREFETCHED) && own.len() > 8 {
+                    groups.prefetch(&own[at..]);
+                }
+                for &v in &groups[group as usize] {
                     found[count] = v;
                     count += usize::from(seen_by[v as usize] != u as u32);
                     seen_by[v as usize] = u as u32;

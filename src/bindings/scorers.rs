@@ -78,7 +78,7 @@ pub fn matrix_sum(
 ) -> PyResult<PyScorer> {
     let (graph, rows) = (&projection.0.graph, to_vec(&rows));
     ensure!(rows.len() == graph.n_nodes(), "each node needs a row");
-    let rows = (0..rows.len() as u32).map(|u| rows[graph.id(u) as usize] as usize).collect();
+    let rows = graph.by_rank(&rows).map(|row| row as usize).collect();
     Ok(PyScorer::new(
         &projection.0,
         PairSum::new(graph, Pairs::Matrix { values: values.as_array().to_owned(), rows })?,

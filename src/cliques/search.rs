@@ -107,29 +107,27 @@ impl<'a> Search<'a> {
         check: impl Fn(usize) -> Result<()> + Sync,
     ) -> Result<Vec<usize>> {
         let total = AtomicUsize::new(0);
-        let add = |count: &mut usize, more: usize| {
-            *count += more;
-            check(total.fetch_add(more, Relaxed) + more)
-        };
+        let checked = |more: usize| check(total.fetch_add(more, Relaxed) + more).map(|()| more);
         let Query { size: 3, kind: kind @ (Kind::All | Kind::Open), containing: None, shard } = self.query
         else {
-            return self.fold_ordered(job, || 0, |count, sets| add(count, sets.len()));
+            return self.fold_ordered(
+                job,
+                || 0,
+                |count, sets| checked(sets.len()).map(|more| *count += more),
+            );
         };
         job.map_blocks(
             self.n_pivots(),
             self.block_len(),
             || Counter::new(self.projection),
             |counter, block| {
-                let (mut counts, mut count) = (Counts::default(), 0);
+                let mut counts = Counts::default();
                 for item in block {
                     job.check()?;
                     counter.add(shard.node(item), &mut counts);
                 }
-                add(
-                    &mut count,
-                    (counts.total - if kind == Kind::Open { counts.closed } else { 0 }) as usize,
-                )?;
-                Ok(count)
+                let left_out = if kind == Kind::Open { counts.closed } else { 0 };
+                checked((counts.total - left_out) as usize)
             },
         )
     }

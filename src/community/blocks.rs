@@ -70,8 +70,7 @@ impl Ties {
 pub fn triangle_table(projection: &Projection, labels: &[u32], k: usize, job: &Job) -> Result<Vec<u64>> {
     let graph = &projection.graph;
     check_labels(labels, graph.n_nodes(), k)?;
-    let labels: Vec<usize> =
-        (0..graph.n_nodes() as u32).map(|u| labels[graph.id(u) as usize] as usize).collect();
+    let labels: Vec<usize> = graph.by_rank(labels).map(|label| label as usize).collect();
     let tables = Search::new(projection, Query::new(3, Kind::All))?.fold(
         job,
         || vec![0; k.pow(3)],

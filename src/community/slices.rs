@@ -28,7 +28,7 @@ pub fn slice_sums(
     let room = |&count: &u32| (0..n_groups.min(count as usize)).map(|_| AtomicU32::new(0));
     let cells: Lists<AtomicU32> = triangles.iter().map(room).collect();
     let filled: Vec<AtomicU32> = triangles.iter().map(|_| AtomicU32::new(0)).collect();
-    let labels: Vec<u32> = graph.ids().iter().map(|&id| labels[id as usize]).collect();
+    let labels: Vec<u32> = graph.by_rank(labels).collect();
     // Workers keep the counters' low bytes to themselves, since shared ones bounce between cores.
     let low_bytes = search.fold(
         job,

@@ -98,6 +98,11 @@ impl Graph {
         &self.ids
     }
 
+    /// Puts one value for each id into the order of the ranks.
+    pub fn by_rank<T: Copy>(&self, values: &[T]) -> impl Iterator<Item = T> {
+        self.ids.iter().map(|&id| values[id as usize])
+    }
+
     pub fn degrees(&self) -> &[u32] {
         &self.degrees
     }
