@@ -42,9 +42,9 @@ def load(name: str) -> td.Events:
     return td.read_events(data_path("events", name))
 
 
-def fresh(events: td.Events) -> td.Events:
-    """Events keep their projection; a copy has none, so that a timing includes it."""
-    return copy.copy(events)
+def fresh(data: Any) -> Any:
+    """Events and graphs keep their projection; a copy has none, so that a timing includes it."""
+    return copy.copy(data)
 
 
 def labelled_graph(name: str, whole: bool = False) -> tuple[sparse.csr_array, np.ndarray, np.ndarray]:

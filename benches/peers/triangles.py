@@ -22,7 +22,7 @@ def counting(name: str, graph: td.Graph) -> dict[str, object]:
     other = networkit.Graph(len(graph))
     other.addEdges(tuple(np.array(sparse.triu(adjacency).nonzero(), np.uint64)))
     other.indexEdges()
-    ours, counts = timed(lambda: td.count_triangles(graph, n_jobs=1))
+    ours, counts = timed(partial(td.count_triangles, n_jobs=1), lambda: fresh(graph))
     kit, scores = timed(lambda: networkit.sparsification.TriangleEdgeScore(other).run())
     assert sum(scores.scores()) == 3 * counts.total
     igraph = timed(to_igraph(adjacency).transitivity_undirected)[0]

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import triadic as td
 from benches.common import data_path, in_child, show
+from triadic.data.internal import project
 
 
 def measure(title: str, setup: str, calls: list[str]) -> None:
@@ -26,7 +27,7 @@ def main() -> None:
     measure("congress-bills", setup, ["main(['predict', path])", "main(['backtest', path])"])
     with tempfile.TemporaryDirectory() as folder:
         events = td.simulate.group_events(50_000, 12_000_000, 100, mean_size=2.6, mixing=0.01, rng=0)
-        title = f"{events}, {events._project().n_edges:,} pairs, {td.count_triangles(events)}"
+        title = f"{events}, {project(events).n_edges:,} pairs, {td.count_triangles(events)}"
         setup = saved(events, folder)
         del events
         calls = [

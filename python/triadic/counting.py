@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from ._checks import one_of, plural, whole_number
 from ._parallel import WHOLE, Shard, check_jobs, map_shards
 from .data import Events, Graph
+from .data.internal import nodes_of, project
 from .data.labels import Codes, Labels, Nodes
 from .io import as_data
 
@@ -64,7 +65,7 @@ class Cliques:
 
 
 def _count(data: Events | Graph, shard: Shard, n_jobs: int | None) -> tuple[int, int]:
-    return data._project(n_jobs).count(shard, n_jobs)
+    return project(data, n_jobs).count(shard, n_jobs)
 
 
 def count_triangles(data: Any, *, n_jobs: int | None = None, client: Any = None) -> TriangleCounts:
@@ -89,7 +90,7 @@ def cliques(data: Any, size: int = 4, kind: str = "all", *, n_jobs: int | None =
     """
     query = Query(whole_number("size", size, 3, 4), one_of("kind", kind, ("all", "open", "closed")))
     data, n_jobs = as_data(data), check_jobs(n_jobs)
-    return Cliques(data._project(n_jobs).list(query, n_jobs), data._nodes)
+    return Cliques(project(data, n_jobs).list(query, n_jobs), nodes_of(data))
 
 
 def triangles(data: Any, kind: str = "all", *, n_jobs: int | None = None) -> Cliques:

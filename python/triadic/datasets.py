@@ -9,6 +9,7 @@ import pandas as pd
 from ._checks import one_of
 from ._extras import require
 from .data import Events, Graph
+from .data.internal import with_notes
 from .io import read_events, read_graph
 
 __all__ = ["NAMES", "citation", "lawyer_attributes", "load"]
@@ -68,8 +69,7 @@ def load(name: str, *, cache: Folder = None, mirror: str | None = None) -> Event
     """
     folder = _fetch(name, cache, mirror)
     data = read_graph(folder / "ELwork.dat") if name == "lazega" else read_events(folder)
-    data._notes = (*data.notes, f"please cite: {citation(name)}")
-    return data
+    return with_notes(data, f"please cite: {citation(name)}")
 
 
 def lawyer_attributes(*, cache: Folder = None, mirror: str | None = None) -> pd.DataFrame:

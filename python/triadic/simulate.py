@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from ._checks import number, whole_number
 from .data import Events, Graph
 from .data.graph import MAX_NODES, check_node_count
+from .data.internal import events_from_codes, graph_from_codes
 from .data.labels import MEMBER_COLUMNS, Nodes
 
 __all__ = ["Signals", "group_events", "triangle_block_model", "volterra_signals"]
@@ -72,7 +73,7 @@ def group_events(
         drawn, starts = _draw(total, low, high, generator), np.cumsum(epoch) - epoch
         drawn[starts] = first[starts]
         members.append(drawn.astype(np.uint32))
-    return Events._from_codes(np.concatenate(members), Nodes(np.arange(n)), sizes, np.arange(n_events))
+    return events_from_codes(np.concatenate(members), Nodes(np.arange(n)), sizes, np.arange(n_events))
 
 
 def _draw(
@@ -125,7 +126,7 @@ def triangle_block_model(
             for member in _unrank(rank, groups.count(group))
         ]
         edges += [np.column_stack(pair) for pair in combinations(members, 2)]
-    graph = Graph._from_codes(np.concatenate(edges), Nodes(np.arange(starts[-1])), None)
+    graph = graph_from_codes(np.concatenate(edges), Nodes(np.arange(starts[-1])), None)
     return graph, np.repeat(np.arange(len(sizes)), sizes)
 
 

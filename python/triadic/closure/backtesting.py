@@ -15,6 +15,7 @@ from .._checks import one_of, whole_number
 from .._parallel import check_jobs
 from ..counting import Cliques, Query
 from ..data import Events
+from ..data.internal import count_past, first_events, nodes_of, project, project_first, times_of
 from ..data.labels import Codes
 from ..io import as_events
 from .heuristic import HEURISTICS, Heuristic
@@ -90,14 +91,14 @@ def backtest(
     given = fraction if at is None else at
     places = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     starts = sorted(
-        {events._count_past(place) if at is None else events._count_past(None, place) for place in places}
+        {count_past(events, place) if at is None else count_past(events, None, place) for place in places}
     )
     if not starts or not len(events):
         raise ValueError("a back-test needs events and at least one cut")
 
     notes: list[str] = []
     if methods is None:
-        methods = _affordable(events._select(np.arange(len(events)) < starts[-1]), query, notes, n_jobs)
+        methods = _affordable(first_events(events, starts[-1]), query, notes, n_jobs)
     if not isinstance(methods, Mapping):
         methods = {name: name for name in ([methods] if isinstance(methods, str) else methods)}
     options: dict[str, Any] = {"size": size, "candidates": candidates, "n_jobs": n_jobs}
@@ -124,7 +125,7 @@ def backtest(
 
 
 def _affordable(past: Events, query: Query, notes: list[str], n_jobs: int | None) -> list[str]:
-    projection, left_out = past._project(n_jobs), []
+    projection, left_out = project(past, n_jobs), []
     if _core.design_entries(projection, query.size - 1) > MAX_PAPER_ENTRIES:
         left_out.append("volterra_paper")
     n_nodes = len(past.nodes)
@@ -160,12 +161,12 @@ def _test_cut(
     n_jobs: int | None,
 ) -> Cut:
     start, end = span
-    past = events._select(np.arange(len(events)) < start)
-    whole = events._project(n_jobs, end)
+    past = first_events(events, start)
+    whole = project_first(events, end, n_jobs)
     closures, groups, n_new = whole.closures(start, query, n_jobs)
-    closures = np.searchsorted(events._nodes.find(past.nodes), closures).astype(np.uint32)
+    closures = np.searchsorted(nodes_of(events).find(past.nodes), closures).astype(np.uint32)
     closing_events = np.unique(groups, return_inverse=True)[1]
-    n_candidates = past._project(n_jobs).count_sets(query, n_jobs)
+    n_candidates = project(past, n_jobs).count_sets(query, n_jobs)
 
     table = pd.DataFrame(np.nan, pd.Index(list(predictors), name="method"), COLUMNS)
     rankings, replicates = {}, {}
@@ -180,7 +181,7 @@ def _test_cut(
         replicates[name] = ranking.resampled_lifts(closing_events, seed)
         metrics = ranking.average_precision, ranking.roc_auc, ranking.precision_at(k)
         table.loc[name] = [ranking.lift, *_interval(ranking.lift, replicates[name]), *metrics, seconds]
-    moment = events._times[start - 1] if start else "the start"
+    moment = times_of(events)[start - 1] if start else "the start"
     return Cut(moment, start / len(events), n_candidates, len(closures), n_new, table, rankings, replicates)
 
 
@@ -196,9 +197,9 @@ def _rank(
     scores, closure_scores = [], np.empty(len(closures))
     wanted = pd.MultiIndex.from_arrays(list(closures.T))
     for shard in range(n_shards):
-        rows = past._project().list(query._replace(shard=(shard, n_shards)), n_jobs)
+        rows = project(past).list(query._replace(shard=(shard, n_shards)), n_jobs)
         part = (
-            np.asarray(predictor.decision_function(Cliques(rows, past._nodes)), dtype=np.float64)
+            np.asarray(predictor.decision_function(Cliques(rows, nodes_of(past))), dtype=np.float64)
             if len(rows)
             else np.empty(0)
         )

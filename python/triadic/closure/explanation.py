@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..data import Events
+from ..data.internal import members_of, nodes_of, times_of
 from ..data.labels import Codes
 
 
@@ -66,13 +67,13 @@ class Explanation:
 
 def pair_histories(events: Events, nodes: Codes) -> pd.DataFrame:
     """Return each pair's events, indexed by the pair's position among the combinations."""
-    members = events._core.members()
-    offsets = events._core.offsets().astype(np.int64)
+    members = members_of(events)
+    offsets = np.concatenate([[0], np.cumsum(events.sizes)])
     attended = [np.searchsorted(offsets, np.flatnonzero(members == node), side="right") - 1 for node in nodes]
     shared = [
         np.intersect1d(first, second, assume_unique=True) for first, second in combinations(attended, 2)
     ]
     pair = np.repeat(np.arange(len(shared)), list(map(len, shared)))
     event = np.concatenate(shared)
-    frame = events._nodes.frame(np.array(list(combinations(nodes, 2)))[pair])
-    return frame.assign(time=events._times[event], size=offsets[event + 1] - offsets[event]).set_axis(pair)
+    frame = nodes_of(events).frame(np.array(list(combinations(nodes, 2)))[pair])
+    return frame.assign(time=times_of(events)[event], size=offsets[event + 1] - offsets[event]).set_axis(pair)

@@ -11,6 +11,7 @@ from .. import _core
 from .._checks import one_of
 from .._parallel import blas_threads, check_jobs
 from ..data import Events
+from ..data.internal import count_past, nodes_of, project, project_first
 from ..data.labels import Codes
 from ..io import as_events
 from .predictor import Predictor, Scores, candidate_query, to_rows
@@ -69,9 +70,9 @@ class Heuristic(Predictor):
         self, events: Events, name: str, coefficients: tuple[list[float], float] | None
     ) -> _core.Scorer:
         if coefficients is not None:
-            return _core.local(events._project(), ["profile"], self.size, self.n_jobs).linear(*coefficients)
+            return _core.local(project(events), ["profile"], self.size, self.n_jobs).linear(*coefficients)
         if name in LOCAL:
-            return _core.local(events._project(), [name], self.size, self.n_jobs)
+            return _core.local(project(events), [name], self.size, self.n_jobs)
         walks = Walks(events, name, self.n_jobs)
         if self.candidates != "wedges":
             return walks.on_edges()
@@ -90,10 +91,10 @@ class Heuristic(Predictor):
 
     def _train(self, events: Events) -> tuple[list[float], float]:
         """Learn from the first three quarters of the events, labelled by the last quarter."""
-        n_past = events._count_past(0.75)
+        n_past = count_past(events, 0.75)
         query = candidate_query(self.size, self.candidates)
-        past = events._project(self.n_jobs, n_past)
-        examples = draw_examples(past, n_past, events._project(), query, LOGISTIC_LIMITS, self.n_jobs)
+        past = project_first(events, n_past, self.n_jobs)
+        examples = draw_examples(past, n_past, project(events), query, LOGISTIC_LIMITS, self.n_jobs)
         features = _core.local(past, ["profile"], self.size, self.n_jobs).score(examples.rows, self.n_jobs)
         if examples.closed.all() or not examples.closed.any():
             return [0.0] * features.shape[1], 0.0
@@ -115,6 +116,6 @@ def local_scores(
     """Return several local heuristics for the same sets, from one pass: a column for each."""
     events, n_jobs = as_events(events), check_jobs(n_jobs)
     names = [one_of("names", name, LOCAL) for name in names]
-    rows = to_rows(sets, events._nodes)
-    scorer = _core.local(events._project(n_jobs), names, rows.shape[1], n_jobs)
+    rows = to_rows(sets, nodes_of(events))
+    scorer = _core.local(project(events, n_jobs), names, rows.shape[1], n_jobs)
     return pd.DataFrame(scorer.score(rows, n_jobs), columns=names, copy=False)

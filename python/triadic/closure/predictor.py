@@ -14,6 +14,7 @@ from .._checks import one_of, whole_number
 from .._parallel import Shard, check_jobs, map_shards
 from ..counting import Cliques, Query
 from ..data import Events
+from ..data.internal import nodes_of, project
 from ..data.labels import MEMBER_COLUMNS, Codes, Nodes, as_labels, flatten
 from ..io import as_events
 
@@ -58,7 +59,7 @@ class Predictor(BaseEstimator):  # type: ignore[misc]
         """Check the shared arguments. Nothing is stored, so a failed fit leaves the last one."""
         candidate_query(self.size, self.candidates)
         events = as_events(events)
-        events._project(check_jobs(self.n_jobs))
+        project(events, check_jobs(self.n_jobs))
         return events
 
     def _finish(self, events: Events, scorer: _core.Scorer, **fitted: Any) -> None:
@@ -99,7 +100,7 @@ class Predictor(BaseEstimator):  # type: ignore[misc]
 
         Takes tuples of labels, a table such as that of `top`, or the result of `triangles`.
         """
-        rows = to_rows(sets, self._fitted()[0]._nodes)
+        rows = to_rows(sets, nodes_of(self._fitted()[0]))
         return self._link(self._score_rows(rows)) if len(rows) else np.empty(0)
 
     def _top_of_shard(self, shard: Shard, n_jobs: int | None, query: Query, k: int) -> tuple[Codes, Scores]:
@@ -112,9 +113,9 @@ class Predictor(BaseEstimator):  # type: ignore[misc]
         """
         events, query = self._fitted()
         if containing is not None:
-            query = query._replace(containing=int(events._nodes.find(as_labels([containing]))[0]))
+            query = query._replace(containing=int(nodes_of(events).find(as_labels([containing]))[0]))
         k = whole_number("k", k, high=2**62)
         parts = map_shards(Predictor._top_of_shard, self, query, k, client=client, n_jobs=self.n_jobs)
         rows, scores = (np.concatenate(part) for part in zip(*parts, strict=True))
         best = np.lexsort((*rows.T[::-1], -scores))[:k] if len(parts) > 1 else slice(None)
-        return events._nodes.frame(rows[best]).assign(score=self._link(scores[best]))
+        return nodes_of(events).frame(rows[best]).assign(score=self._link(scores[best]))

@@ -12,6 +12,7 @@ from .._checks import number
 from .._parallel import WHOLE, Shard, blas_threads, map_shards
 from ..counting import Query
 from ..data import Events
+from ..data.internal import nodes_of, project, project_first, times_of
 from . import learning
 from .calibration import calibrate
 from .explanation import Explanation, pair_histories
@@ -104,8 +105,8 @@ class ClosureRanker(Predictor):
         )
         windows = [window for part in parts for window in part]
 
-        features = _core.features(events._project(), self.n_jobs)
-        rows, n_candidates = sample_candidates(events._project(), query, LIMITS[1], self.n_jobs)
+        features = _core.features(project(events), self.n_jobs)
+        rows, n_candidates = sample_candidates(project(events), query, LIMITS[1], self.n_jobs)
         sample = features.score(rows, self.n_jobs)
         with blas_threads(1):
             weights = learning.learn(windows, overlap, prior, ~IS_VOLTERRA | bool(self.volterra))
@@ -129,7 +130,7 @@ class ClosureRanker(Predictor):
         return self
 
     def _rebuild(self) -> _core.Scorer:
-        features = _core.features(self.events_._project(), self.n_jobs)
+        features = _core.features(project(self.events_), self.n_jobs)
         return features.linear(self._slopes.tolist(), self._intercept - float(self._slopes @ self._means))
 
     def _link(self, scores: Scores) -> Scores:
@@ -138,7 +139,7 @@ class ClosureRanker(Predictor):
     def explain(self, members: Iterable[Hashable]) -> Explanation:
         """Return a set's probability, its pairs' histories and each feature's contribution."""
         events = self._fitted()[0]
-        row = to_rows([members], events._nodes)
+        row = to_rows([members], nodes_of(events))
         values = self._scorer.features().score(row, 1)[0]
         return Explanation(
             members=tuple(events.nodes[row[0]].tolist()),
@@ -153,9 +154,9 @@ class ClosureRanker(Predictor):
 
 def _roll_back(events: Events, horizon: float, n_jobs: int | None) -> tuple[list[tuple[int, int]], int]:
     """Return each window's first and last event, the latest first, and how many windows overlap."""
-    work = len(events) + events._project().count(WHOLE, n_jobs)[0] / 30
+    work = len(events) + project(events).count(WHOLE, n_jobs)[0] / 30
     overlap = OVERLAP if work <= MAX_OVERLAPPED_WORK else 1
-    times = events._times
+    times = times_of(events)
     spans = []
     for step in range(overlap * N_HORIZONS + 1 if overlap > 1 else N_HORIZONS) if len(events) else ():
         # Events of one time stay together, even if that makes a window longer.
@@ -176,8 +177,8 @@ def _draw_windows(
 ) -> list[Window]:
     windows = []
     for start, end in spans[shard[0] :: shard[1]]:
-        past = events._project(n_jobs, start)
-        examples = draw_examples(past, start, events._project(n_jobs, end), query, LIMITS, n_jobs)
+        past = project_first(events, start, n_jobs)
+        examples = draw_examples(past, start, project_first(events, end, n_jobs), query, LIMITS, n_jobs)
         features = _core.features(past, n_jobs).score(examples.rows, n_jobs)
         with blas_threads(1):
             windows.append(Window.of(examples, features, prior))

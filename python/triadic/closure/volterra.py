@@ -14,6 +14,7 @@ from .. import _core
 from .._checks import number, one_of, whole_number
 from .._parallel import WHOLE, Shard, map_shards
 from ..data import Events
+from ..data.internal import nodes_of, project
 from ..data.labels import MEMBER_COLUMNS
 from .predictor import Predictor, candidate_query
 
@@ -153,9 +154,9 @@ class VolterraClosure(Predictor):
 
         fitted: dict[str, Any] = {"_kernels": kernels, "_weighting": weighting, "_moments": None}
         if kernels is not None and self.ranking == "largest":
-            scorer = kernels.largest(events._project())
+            scorer = kernels.largest(project(events))
         else:
-            logs = _core.log_kernels(events._project(), weighting, kernels, self.n_jobs)
+            logs = _core.log_kernels(project(events), weighting, kernels, self.n_jobs)
             fitted["_moments"] = moments = logs.moments(
                 candidate_query(self.size, self.candidates), self.n_jobs
             )
@@ -185,7 +186,7 @@ class VolterraClosure(Predictor):
             raise ValueError("solver='pairwise' needs the default l1, ridge and ranking")
         if solver != "auto":
             return solver
-        projection = events._project()
+        projection = project(events)
         entries = _core.design_entries(projection, self.size - 1)
         too_large = entries > MAX_AUTO_ENTRIES or (
             entries > MAX_AUTO_KERNELS
@@ -194,7 +195,7 @@ class VolterraClosure(Predictor):
         return "pairwise" if too_large and can_estimate else "newton"
 
     def _rebuild(self) -> _core.Scorer:
-        projection = self.events_._project(self.n_jobs)
+        projection = project(self.events_, self.n_jobs)
         if self._moments is None and self._kernels is not None:
             return self._kernels.largest(projection)
         return _standardised(
@@ -214,15 +215,15 @@ class VolterraClosure(Predictor):
         if half_life is not None and half_life not in half_lives:
             raise ValueError(f"half_life must be one of {half_lives}, not {half_life!r}")
         rows, values = self._kernels.table(
-            events._project(), order, half_lives.index(half_life or half_lives[0])
+            project(events), order, half_lives.index(half_life or half_lives[0])
         )
-        return events._nodes.frame(rows, ["node", *MEMBER_COLUMNS]).assign(value=values)
+        return nodes_of(events).frame(rows, ["node", *MEMBER_COLUMNS]).assign(value=values)
 
 
 def _fit_shard(
     events: Events, shard: Shard, n_jobs: int | None, weighting: Weighting, settings: Settings
 ) -> _core.Kernels:
-    return _core.Kernels.fit(events._project(n_jobs), weighting, settings, shard, n_jobs)
+    return _core.Kernels.fit(project(events, n_jobs), weighting, settings, shard, n_jobs)
 
 
 def _standardised(logs: _core.Scorer, moments: list[tuple[float, float]]) -> _core.Scorer:

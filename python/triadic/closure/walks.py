@@ -12,6 +12,7 @@ from scipy.sparse.linalg import eigsh
 from .. import _core
 from .._parallel import blas_threads
 from ..data import Events
+from ..data.internal import adjacency_of, project
 from ..data.labels import Codes
 
 WALKS = ("katz", "weighted_katz", "pagerank", "weighted_pagerank")
@@ -28,8 +29,8 @@ class Walks:
     """The score of a pair is the sum of its entries in both directions."""
 
     def __init__(self, events: Events, name: str, n_jobs: int | None) -> None:
-        self.projection, self.n_jobs = events._project(n_jobs), n_jobs
-        weights = events.to_graph(n_jobs)._adjacency
+        self.projection, self.n_jobs = project(events, n_jobs), n_jobs
+        weights = adjacency_of(events.to_graph(n_jobs))
         weights = weights if name.startswith("weighted") else weights.sign()
         degrees = np.diff(weights.indptr)
         connected = np.argsort(degrees, kind="stable")[(degrees == 0).sum() :]

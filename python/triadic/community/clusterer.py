@@ -18,6 +18,7 @@ from .. import _core
 from .._checks import one_of, plural, whole_number
 from .._parallel import blas_threads, check_jobs
 from ..data import Graph
+from ..data.internal import adjacency_of, project
 from ..data.labels import Codes
 from ..io import as_graph
 from .slices import Block
@@ -104,7 +105,7 @@ class Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     def triangle_densities_(self) -> NDArray[np.float64]:
         """K × K × K: the share of the triples from the groups a, b and c that are triangles."""
         check_is_fitted(self)
-        k, projection = self.n_clusters_, self.graph_._project(self.n_jobs)
+        k, projection = self.n_clusters_, project(self.graph_, self.n_jobs)
         table = _core.triangle_table(projection, self.labels_.astype(np.uint32), k, self.n_jobs).reshape(
             k, k, k
         )
@@ -122,7 +123,7 @@ class Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     def summary(self) -> pd.DataFrame:
         """Return each community's size, the share of its ties that stay inside, and its hubs."""
         check_is_fitted(self)
-        edges = self.graph_.to_undirected()._adjacency.tocoo()
+        edges = adjacency_of(self.graph_.to_undirected()).tocoo()
         own, other = self.labels_[edges.row], self.labels_[edges.col]
         inside = np.bincount(edges.row, edges.data * (own == other), len(self.labels_))
         nodes = self.to_frame().assign(inside=inside, all=edges.sum(axis=1))

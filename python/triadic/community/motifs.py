@@ -10,6 +10,7 @@ from scipy import sparse
 from .._checks import one_of
 from .._parallel import check_jobs
 from ..data import Graph
+from ..data.internal import adjacency_of
 from ..data.labels import Codes
 from ..io import as_graph
 from .network import Network, group_codes
@@ -26,7 +27,7 @@ def _sides(graph: Graph, motif: str) -> list[sparse.csr_array]:
         raise ValueError(
             "bifans need a directed graph (directed=True, --directed); its undirected kin is four_cycle"
         )
-    arcs = (graph.to_undirected() if motif == "four_cycle" else graph)._adjacency.sign()
+    arcs = adjacency_of(graph.to_undirected() if motif == "four_cycle" else graph).sign()
     return [arcs, arcs.T.tocsr()] if graph.directed and motif != "four_cycle" else [arcs]
 
 

@@ -11,6 +11,7 @@ from scipy import sparse
 
 from .. import _core
 from ..data import Graph
+from ..data.internal import adjacency_of, nodes_of, project
 from ..data.labels import Codes, as_labels, encode
 from .slices import EdgeSlices, edge_scales
 
@@ -19,14 +20,14 @@ class Network:
     def __init__(self, graph: Graph, n_jobs: int | None) -> None:
         """Keeps the directions in `graph`, for the motifs that use them; `ends` has none."""
         self.graph, self.n_nodes, self.n_jobs = graph, len(graph), n_jobs
-        self.projection = graph._project(n_jobs)
+        self.projection = project(graph, n_jobs)
         self.ends = self.projection.ends()
 
     @cached_property
     def weights(self) -> NDArray[np.float64]:
         if not self.graph.weighted:
             return np.ones(len(self.ends))
-        weights = self.graph.to_undirected()._adjacency[self.ends[:, 0], self.ends[:, 1]]
+        weights = adjacency_of(self.graph.to_undirected())[self.ends[:, 0], self.ends[:, 1]]
         return np.asarray(np.maximum(weights / weights.max(), 1e-12))
 
     @cached_property
@@ -60,13 +61,13 @@ def group_codes(labels: Any, graph: Graph, name: str) -> Codes:
 
     Missing labels form one more group.
     """
-    if isinstance(labels, pd.Series) and not graph._nodes.index.isin(labels.index).all():
+    if isinstance(labels, pd.Series) and not nodes_of(graph).index.isin(labels.index).all():
         labels = labels.to_numpy() if isinstance(labels.index, pd.RangeIndex) else labels
     if isinstance(labels, Mapping | pd.Series):
         if absent := [node for node in graph.nodes.tolist() if node not in labels]:
             raise ValueError(f"{name} has no label for the node {absent[0]!r}")
         labels = (
-            labels.loc[graph._nodes.index]
+            labels.loc[nodes_of(graph).index]
             if isinstance(labels, pd.Series)
             else [labels[node] for node in graph.nodes.tolist()]
         )

@@ -9,6 +9,7 @@ from scipy.sparse.csgraph import connected_components
 
 from .._checks import number, one_of, whole_number
 from ..data import Graph
+from ..data.internal import adjacency_of, graph_from_matrix
 from ..data.labels import Codes, Nodes
 from .baselines import N_INIT, higher_order_clustering, spectral_clustering
 from .clusterer import Clusterer, Clustering, check_clusters
@@ -137,7 +138,9 @@ class SynSD(Clusterer):
         main = (
             graph
             if kept.all()
-            else Graph._from_matrix(graph._adjacency[kept][:, kept], Nodes(graph.nodes[kept]), graph.directed)
+            else graph_from_matrix(
+                adjacency_of(graph)[kept][:, kept], Nodes(graph.nodes[kept]), graph.directed
+            )
         )
         search = Search(Network(main, self.n_jobs), motif, None if init is None else init[kept], rng)
         best, evidence = scan(search, counts)
@@ -150,7 +153,7 @@ class SynSD(Clusterer):
 def _main_components(graph: Graph, n_groups: int, at_least: int) -> NDArray[np.bool_]:
     """Small components would each take an eigenvector, which a real group needs."""
     # In a symmetric matrix the strong components are the weak ones, and are found without a transpose.
-    component = connected_components(graph._adjacency, directed=not graph.directed, connection="strong")[1]
+    component = connected_components(adjacency_of(graph), directed=not graph.directed, connection="strong")[1]
     sizes = np.bincount(component)
     smallest = max(2, min(SMALL_COMPONENT * sizes[sizes > 1].sum() / n_groups, sizes.max() / 2))
     smallest = min(smallest, -np.partition(-sizes[component], at_least - 1)[at_least - 1])

@@ -179,10 +179,7 @@ class Events:
             codes, nodes, sizes[keep], self._times[keep] if self._has_times else None, notes
         )
 
-    def _project(self, n_jobs: int | None = None, n_events: int | None = None) -> _core.Projection:
-        """Project the first `n_events`, by default all. The projection of all is kept."""
-        if n_events is not None and n_events != len(self):
-            return self._core.project(n_events, n_jobs)
+    def _project(self, n_jobs: int | None) -> _core.Projection:
         if self._projection is None:
             self._projection = self._core.project(len(self), n_jobs)
         return self._projection

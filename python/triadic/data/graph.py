@@ -123,6 +123,10 @@ class Graph:
         self._nodes = nodes
         self._directed = bool(directed)
         self._notes: tuple[str, ...] = ()
+        self._projection: _core.Projection | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_projection": None}
 
     def __len__(self) -> int:
         return len(self._nodes)
@@ -187,10 +191,12 @@ class Graph:
         }
         return pd.Series(facts, dtype=object)
 
-    def _project(self, n_jobs: int | None = None) -> _core.Projection:
-        adjacency = self.to_undirected()._adjacency
-        neighbors = adjacency.indices.astype(np.int32, copy=False).view(np.uint32)
-        return _core.Projection.of_graph(adjacency.indptr.astype(np.uintp), neighbors, n_jobs)
+    def _project(self, n_jobs: int | None) -> _core.Projection:
+        if self._projection is None:
+            adjacency = self.to_undirected()._adjacency
+            neighbors = adjacency.indices.astype(np.int32, copy=False).view(np.uint32)
+            self._projection = _core.Projection.of_graph(adjacency.indptr.astype(np.uintp), neighbors, n_jobs)
+        return self._projection
 
 
 def _check_weights(weights: NDArray[np.float64]) -> None:

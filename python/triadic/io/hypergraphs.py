@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ..data import Events
+from ..data.internal import events_from_codes, members_of
 from ..data.labels import Labels, as_labels, encode, flatten, sort_order
 from ..data.times import as_times
 from .options import Reading, listed
@@ -88,7 +89,7 @@ def _from_edges(
             break
     if times is None and reading.options.time:
         raise ValueError(f"no edge has the attribute {reading.options.time!r}")
-    return Events._from_codes(*encode(ids, labels[sort_order(labels)]), sizes, times)
+    return events_from_codes(*encode(ids, labels[sort_order(labels)]), sizes, times)
 
 
 def parse_json(text: str, reading: Reading) -> Events | list[Any]:
@@ -137,7 +138,7 @@ def encode_hif(events: Events) -> bytes:
         raise ValueError("HIF takes text or integers as labels, and two of these are the same as text")
     times = timestamps(events)
     edge_of_member = np.repeat(np.arange(len(events)), events.sizes).tolist()
-    members = events._core.members().tolist()
+    members = members_of(events).tolist()
     hif = _Hif(
         nodes=[_Node(node=label) for label in labels],
         edges=[

@@ -11,6 +11,7 @@ from scipy import sparse
 
 from ..data import Events, Graph
 from ..data.graph import check_node_count
+from ..data.internal import events_from_codes, with_nodes
 from ..data.labels import Nodes
 from .ids import to_nodes
 from .options import Reading
@@ -35,7 +36,7 @@ def from_matrix(matrix: Any, reading: Reading, nodes: Any = None) -> Events | Gr
     incidence.eliminate_zeros()
     reading.notes.append("an incidence matrix: rows are nodes and columns are events")
     labels = Nodes(np.arange(matrix.shape[0]))
-    return Events._from_codes(incidence.indices.astype(np.uint32), labels, np.diff(incidence.indptr), None)
+    return events_from_codes(incidence.indices.astype(np.uint32), labels, np.diff(incidence.indptr), None)
 
 
 def parse_matrix_market(text: str, reading: Reading) -> Events | Graph:
@@ -49,8 +50,7 @@ def parse_matrix_market(text: str, reading: Reading) -> Events | Graph:
     if n_rows == n_columns:
         reading.wanted = "graph"
     data = from_matrix(matrix, reading)
-    data._nodes = Nodes(data.nodes + 1)
-    return data
+    return with_nodes(data, Nodes(data.nodes + 1))
 
 
 def from_square(table: Table, reading: Reading) -> Graph | None:

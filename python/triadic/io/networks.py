@@ -12,6 +12,7 @@ import numpy as np
 from .._extras import require
 from ..data import Graph
 from ..data.graph import check_node_count
+from ..data.internal import graph_from_codes, with_nodes
 from ..data.labels import as_labels, encode
 from .options import Options, Reading, listed
 
@@ -23,7 +24,7 @@ def _weight_key(options: Options) -> str | None:
 
 
 def _build(ends: Any, labels: Any, weights: Any, directed: bool) -> Graph:
-    return Graph._from_codes(ends.reshape(-1, 2), encode(np.empty(0), labels)[1], weights, directed)
+    return graph_from_codes(ends.reshape(-1, 2), encode(np.empty(0), labels)[1], weights, directed)
 
 
 def from_networkx(graph: Any, options: Options) -> Graph:
@@ -80,5 +81,5 @@ def parse_network(text: str, format: str, reading: Reading) -> Graph:
         graph.vs["number"] = range(1, graph.vcount() + 1)
     result = from_igraph(graph, options, ("label", "name", "id", "number"))
     if all(isinstance(label, str) and re.fullmatch(r"0|-?[1-9]\d{0,17}", label) for label in result.nodes):
-        result._nodes = encode(np.empty(0), result.nodes.astype(np.int64))[1]
+        result = with_nodes(result, encode(np.empty(0), result.nodes.astype(np.int64))[1])
     return result

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ..data import Events
+from ..data.internal import events_from_codes
 from ..data.labels import Nodes, as_labels, encode
 from .options import Reading
 from .source import read_utf8
@@ -83,7 +84,7 @@ def read_simplices(parts: dict[str, Path], reading: Reading) -> Events:
     codes, nodes = encode(members)
     if "node-labels" in parts:
         nodes = _named(nodes, parts["node-labels"], reading)
-    return Events._from_codes(codes, nodes, sizes, times)
+    return events_from_codes(codes, nodes, sizes, times)
 
 
 def _named(nodes: Nodes, path: Path, reading: Reading) -> Nodes:

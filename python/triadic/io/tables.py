@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from .. import _core
 from .._checks import plural
 from ..data import Events, Graph
+from ..data.internal import events_from_codes, graph_from_codes
 from ..data.labels import Codes, Nodes
 from ..data.times import Times, as_times, window_starts
 from .delimited import Cells
@@ -40,7 +41,7 @@ def from_cells(cells: Cells, reading: Reading) -> Events | Graph:
         rows = np.repeat(np.arange(len(cells.sizes)), cells.sizes)[filled]
         reading.notes.append("one group a line")
         sizes = np.bincount(rows, minlength=len(cells.sizes))
-        return Events._from_codes(*to_nodes(cells.values.filter(filled), False, reading), sizes, None)
+        return events_from_codes(*to_nodes(cells.values.filter(filled), False, reading), sizes, None)
     table = cells.to_table()
     if options.header is None and not by_column:
         _check_first_row(table)
@@ -107,7 +108,7 @@ def from_table(table: Table, reading: Reading) -> Events | Graph:
         f"{'rows are grouped into events' if roles.event else 'one event a row'}; {roles.describe()}"
     )
     if not roles.event:
-        return Events._from_codes(codes, nodes, sizes, _times(table, roles, reading) if roles.time else None)
+        return events_from_codes(codes, nodes, sizes, _times(table, roles, reading) if roles.time else None)
     return _grouped(table, roles, codes, nodes, sizes, reading)
 
 
@@ -158,7 +159,7 @@ def _grouped(
         event = pd.factorize(event.astype(np.int64) * len(runs) + codes_of_name)[0]
     times = _times(runs, roles, reading) if roles.time else None
     if event.max() + 1 == len(runs):
-        return Events._from_codes(codes, nodes, sizes, times)
+        return events_from_codes(codes, nodes, sizes, times)
 
     first = np.empty(event.max() + 1, np.intp)
     first[event[::-1]] = np.arange(len(runs))[::-1]
@@ -171,7 +172,7 @@ def _grouped(
         )
     event_of_member = np.repeat(event, sizes)
     codes = codes[np.argsort(event_of_member, kind="stable")]
-    return Events._from_codes(
+    return events_from_codes(
         codes, nodes, np.bincount(event_of_member), None if times is None else times[first]
     )
 
@@ -189,7 +190,7 @@ def _contacts(
         np.column_stack([moment.astype(np.uint32), codes.reshape(-1, 2)])
     )
     reading.windowed = True
-    return Events._from_codes(members, nodes, np.diff(offsets), times[moments])
+    return events_from_codes(members, nodes, np.diff(offsets), times[moments])
 
 
 def _graph(
@@ -210,6 +211,6 @@ def _graph(
             raise ValueError(
                 f"the weight {example!r} is not a number; ignore weights with weight=False (--no-weight)"
             )
-    return Graph._from_codes(
+    return graph_from_codes(
         codes[np.repeat(pairs, sizes)].reshape(-1, 2), nodes, weights, bool(reading.options.directed)
     )

@@ -16,6 +16,7 @@ from sklearn.utils.validation import check_is_fitted
 from .._checks import number, one_of, plural, whole_number
 from .._parallel import blas_threads, check_jobs
 from ..data import Graph
+from ..data.internal import graph_from_codes
 from ..data.labels import Nodes, encode
 from .scaling import Scaled, as_matrix
 from .selection import Regression, validated, walk_paths
@@ -248,7 +249,7 @@ class GraphVolterra(BaseEstimator):  # type: ignore[misc]
             (term.nodes[0], node, effect) for node, term, effect in self._effects() if len(term.nodes) == 1
         ]
         table = np.array(arcs).reshape(-1, 3)
-        return Graph._from_codes(table[:, :2].astype(np.intp), self._nodes, table[:, 2], directed=True)
+        return graph_from_codes(table[:, :2].astype(np.intp), self._nodes, table[:, 2], directed=True)
 
     def _predict_rows(
         self, signals: NDArray[np.float64], inputs: NDArray[np.float64], rows: NDArray[np.intp]

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from ..counting import cliques
 from ..data import Graph
+from ..data.internal import project
 from ..data.labels import Nodes, flatten
 from ..io import as_graph
 
@@ -91,7 +92,7 @@ def _given_sets(candidates: Any, nodes: Nodes, max_size: int, n_samples: int) ->
 
 
 def _cliques_of(graph: Graph, position: NDArray[Any], max_size: int, n_samples: int) -> set[tuple[int, ...]]:
-    projection = graph._project()
+    projection = project(graph)
     rows = [projection.ends()]
     for size in range(3, min(max_size, 4) + 1):
         _check_count(len(rows[-1]), len(graph), n_samples)

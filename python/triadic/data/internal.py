@@ -1,0 +1,79 @@
+"""How the rest of the package reaches inside `Events` and `Graph`. Not for users.
+
+Users see labels, and the core sees codes: indices into the nodes. These functions are the only
+door between the two. None of them changes its argument.
+"""
+
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from .. import _core
+from .events import Events
+from .graph import Graph
+from .labels import Codes, Nodes
+from .times import Times
+
+Data = TypeVar("Data", bound=Events | Graph)
+
+events_from_codes = Events._from_codes
+graph_from_codes = Graph._from_codes
+graph_from_matrix = Graph._from_matrix
+
+
+def project(data: Events | Graph, n_jobs: int | None = None) -> _core.Projection:
+    """Return the graph of the pairs that met. It is built once, and kept with the data."""
+    return data._project(n_jobs)
+
+
+def project_first(events: Events, count: int, n_jobs: int | None = None) -> _core.Projection:
+    """Return the projection of the first `count` events, on all the nodes."""
+    return events._project(n_jobs) if count == len(events) else events._core.project(count, n_jobs)
+
+
+def nodes_of(data: Events | Graph) -> Nodes:
+    return data._nodes
+
+
+def adjacency_of(graph: Graph) -> sparse.csr_array:
+    """Return the graph's own matrix, which must not be written to."""
+    return graph._adjacency
+
+
+def members_of(events: Events) -> Codes:
+    """Return the members of all events, one event after the other."""
+    return events._core.members()
+
+
+def times_of(events: Events) -> Times:
+    """Return the events' times, or their positions if they have only an order."""
+    return events._times
+
+
+def count_past(events: Events, fraction: Any, at: Any = None) -> int:
+    """Return the number of events up to a quantile of the times, or up to a time."""
+    return events._count_past(fraction, at)
+
+
+def first_events(events: Events, count: int) -> Events:
+    """Return the first `count` events, which know only their own nodes."""
+    keep: NDArray[np.bool_] = np.arange(len(events)) < count
+    return events._select(keep)
+
+
+def with_notes(data: Data, *notes: str) -> Data:
+    """Return the same data with further notes."""
+    return _replaced(data, _notes=(*data.notes, *notes))
+
+
+def with_nodes(data: Data, nodes: Nodes) -> Data:
+    """Return the same data under other labels."""
+    return _replaced(data, _nodes=nodes)
+
+
+def _replaced(data: Data, **fields: Any) -> Data:
+    twin = object.__new__(type(data))
+    vars(twin).update(vars(data), **fields)
+    return twin
