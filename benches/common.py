@@ -28,6 +28,26 @@ WITH_BASELINES = [
     "tags-ask-ubuntu",
     "threads-ask-ubuntu",
 ]
+#: Every log with times, and its domain.
+DOMAINS = {
+    "email-Enron": "email",
+    "email-Eu": "email",
+    "contact-primary-school": "contacts",
+    "contact-sfhh": "contacts",
+    "NDC-classes": "drugs",
+    "tags-ask-ubuntu": "tags",
+    "tags-film-genres": "tags",
+    "threads-ask-ubuntu": "threads",
+    "coauth-networks": "teams",
+    "cast-netflix": "teams",
+    "basket-bakery": "baskets",
+    "basket-online-retail": "baskets",
+    "commits-igraph": "commits",
+    "commits-flask": "commits",
+    "scenes-game-of-thrones": "scenes",
+}
+#: The protocols leave out events with more members than this.
+MAX_SIZE = 25
 
 
 def data_path(*parts: str) -> Path:
@@ -38,8 +58,10 @@ def data_path(*parts: str) -> Path:
 
 
 @cache
-def load(name: str) -> td.Events:
-    return td.read_events(data_path("events", name))
+def load(name: str, max_size: int | None = None) -> td.Events:
+    if (folder := data_path("events", name)).is_dir():
+        return td.read_events(folder, max_size=max_size)
+    return td.read_events(data_path("logs", f"{name}.csv.gz"), ignore_case=False, max_size=max_size)
 
 
 def fresh(data: Any) -> Any:

@@ -4,11 +4,15 @@ use std::hint::black_box;
 use std::sync::Arc;
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
-use triadic::cliques::{self, Kind, Query, Search, Sets, Shard};
-use triadic::events::Events;
-use triadic::job::Job;
-use triadic::projection::Projection;
-use triadic::scores::{Features, Linear, Scorer};
+use triadic::data::events::Events;
+use triadic::data::projection::Projection;
+use triadic::data::sets::Sets;
+use triadic::features::Features;
+use triadic::history::{Decay, History, Timeline};
+use triadic::job::{Job, Shard};
+use triadic::propose::{Cliques, Kind, Query, Source, count_triangles};
+use triadic::scorer::{Linear, Scorer};
+use triadic::select::top;
 use triadic::solver::{Logistic, Loss, Newton, Penalty, Stop};
 use triadic::volterra::Problem;
 
@@ -23,10 +27,13 @@ fn tags() -> Projection {
 }
 
 fn enumeration(criterion: &mut Criterion) {
-    let (projection, job) = (tags(), Job::new(1));
-    let count = || cliques::count(&projection, Shard::WHOLE, &job).unwrap();
-    let search = Search::new(&projection, Query::new(3, Kind::All)).unwrap();
-    let features = Arc::new(Features::new(&projection, &job).unwrap());
+    let (projection, job) = (Arc::new(tags()), Job::new(1));
+    let count = || count_triangles(&projection, Shard::WHOLE, &job).unwrap();
+    let search = Cliques::new(&projection, Query::new(3, Kind::All)).unwrap();
+    let decay = Decay { half_lives: [f32::INFINITY, 0.2, 0.04, 0.008], floors: [0.1; 4] };
+    let history =
+        History::new(Arc::clone(&projection), Timeline::new(&projection.ages, None, decay).unwrap(), &job);
+    let features = Arc::new(Features::of_graph(&history.unwrap(), &job).unwrap());
     let ranker = Linear::new(features.clone(), vec![1.0; features.width()], 0.0).unwrap();
 
     let add = |count: &mut usize, sets: &Sets| {
@@ -41,7 +48,7 @@ fn enumeration(criterion: &mut Criterion) {
         bencher.iter(|| search.fold(&job, || 0, add).unwrap());
     });
     group.bench_function("rank", |bencher| {
-        bencher.iter(|| cliques::top(&search, &ranker, 100, &job).unwrap());
+        bencher.iter(|| top(&search, &ranker, 100, &job).unwrap());
     });
     group.finish();
 }

@@ -126,3 +126,8 @@ pub fn distinct<K: Key>(n: usize, key: impl Fn(usize) -> K + Sync, job: &Job) ->
     firsts.truncate(count as usize);
     Ok(Distinct { codes, firsts })
 }
+
+/// The index at which each distinct list first occurs, ascending.
+pub fn firsts(lists: &Lists<u32>, job: &Job) -> Result<Vec<u32>> {
+    Ok(distinct(lists.len(), |list| &lists[list], job)?.firsts)
+}

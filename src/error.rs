@@ -5,6 +5,11 @@ pub enum Error {
     /// The input is malformed or past a stated limit; the text is meant for the user.
     #[error("{0}")]
     Invalid(String),
+    /// The input is past a limit that leaving out its largest events would meet.
+    #[error("{0}")]
+    EventsTooLarge(String),
+    #[error("there is not enough memory for the result")]
+    Memory(#[from] std::collections::TryReserveError),
     #[error("interrupted")]
     Interrupted,
 }

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
+use crate::ensure;
 use crate::error::{Error, Result};
 
 /// Workers take this many turns each, or more, so that uneven items still balance.
@@ -138,5 +139,33 @@ impl Job {
 
     pub fn sort<T: Ord + Send>(&self, items: &mut [T]) {
         if self.workers > 1 { items.par_sort_unstable() } else { items.sort_unstable() }
+    }
+}
+
+/// Every `count`-th node, from `index` on. Ranks follow degree, so that shards get like work.
+#[derive(Clone, Copy, Debug)]
+pub struct Shard {
+    index: usize,
+    count: usize,
+}
+
+impl Shard {
+    pub const WHOLE: Self = Self { index: 0, count: 1 };
+
+    pub fn new(index: usize, count: usize) -> Result<Self> {
+        ensure!(index < count, "there is no shard {index} of {count}");
+        Ok(Self { index, count })
+    }
+
+    pub fn len(self, n_nodes: usize) -> usize {
+        n_nodes.saturating_sub(self.index).div_ceil(self.count)
+    }
+
+    pub fn contains(self, node: usize) -> bool {
+        node % self.count == self.index
+    }
+
+    pub fn node(self, item: usize) -> u32 {
+        (self.index + item * self.count) as u32
     }
 }

@@ -1,20 +1,23 @@
 //! The hot paths of Triadic. Only `bindings` knows Python.
 //!
-//! [`events::Events`] become a [`projection::Projection`], whose [`cliques`] stream through
-//! [`scores`] or fitted [`volterra`] kernels.
+//! Prediction is one pipeline: [`data`] is summed into a [`history`]; a source [`propose`]s
+//! candidates; [`features`] describe them; a [`scorer`] weighs the features; and [`select`] keeps
+//! what is needed. [`volterra`] and [`baselines`] are other scorers for the same candidates.
 
-pub mod cliques;
+pub mod baselines;
+pub mod best;
 pub mod community;
-pub mod contacts;
+pub mod data;
 pub mod distinct;
 pub mod error;
-pub mod events;
-pub mod graph;
+pub mod features;
 pub mod hash;
+pub mod history;
 pub mod job;
 pub mod lists;
-pub mod projection;
-pub mod scores;
+pub mod propose;
+pub mod scorer;
+pub mod select;
 pub mod solver;
 pub mod volterra;
 

@@ -87,6 +87,11 @@ impl<T> Lists<T> {
 }
 
 impl<T: Copy + Default> Lists<T> {
+    /// Lists of the same lengths, with each item changed.
+    pub fn mapped<U>(&self, change: impl FnMut(T) -> U) -> Lists<U> {
+        Lists { offsets: self.offsets.clone(), items: self.items.iter().copied().map(change).collect() }
+    }
+
     /// Sorts `(list, item)` pairs into `n` lists, keeping their order within each.
     pub fn grouped(n: usize, pairs: impl Iterator<Item = (usize, T)> + Clone) -> Self {
         // Shifted by one, so that filling moves each start to where the next list starts.
@@ -154,6 +159,11 @@ impl<T: Copy + Default + Send + Sync> Lists<T> {
     }
 }
 
+/// The subsets that lack one member.
+pub fn without_each(set: &[u32]) -> impl Iterator<Item = impl Iterator<Item = u32>> {
+    set.iter().map(move |gone| set.iter().copied().filter(move |u| u != gone))
+}
+
 /// Sorts the few members of a typical group without a branch on their values.
 #[inline]
 pub fn sort_short(values: &mut [u32]) {
@@ -171,6 +181,26 @@ pub fn sort_short(values: &mut [u32]) {
 }
 
 impl Lists<u32> {
+    /// The same sets under other numbers, each ascending.
+    #[must_use]
+    pub fn renumbered(&self, number: impl Fn(u32) -> u32) -> Self {
+        let mut sets = self.mapped(number);
+        (0..sets.len()).for_each(|set| sort_short(&mut sets[set]));
+        sets
+    }
+
+    /// The lists' indices, in lexicographic order of the lists.
+    pub fn sorted_order(&self, job: &Job) -> Vec<u32> {
+        // The first two items settle most comparisons, without a look at the list.
+        let start = |list: &[u32]| {
+            list.iter().chain(&[0, 0]).take(2).fold(0, |key, &item| key << 32 | u64::from(item))
+        };
+        let mut keyed: Vec<_> =
+            self.iter().zip(0..).map(|(list, index)| (start(list), list, index)).collect();
+        job.sort(&mut keyed);
+        keyed.into_iter().map(|entry| entry.2).collect()
+    }
+
     /// Drops each item that repeats the one before it in its list.
     pub fn dedup(&mut self) {
         let (mut kept, mut start) = (0, 0);

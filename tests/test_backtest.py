@@ -1,10 +1,13 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import norm
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 import triadic as td
-from triadic.closure.backtesting import METHODS, make_predictor
+from triadic.predict.backtesting import METHODS, make_predictor
+from triadic.predict.backtesting.intervals import resample
+from triadic.predict.backtesting.metrics import Ranking
 
 
 class Constant:
@@ -30,7 +33,7 @@ def spy(predictor, seen):
 
 @pytest.mark.parametrize("name", ["common_neighbors", "ranker"])
 def test_metrics_match_scikit_learn(events, name, monkeypatch):
-    monkeypatch.setattr("triadic.closure.backtesting.CHUNK", 700)
+    monkeypatch.setattr("triadic.predict.backtesting.tasks.CHUNK", 700)
     past = events.split(0.8)[0]
     sets, later = td.triangles(past, "open"), set(td.triangles(events, "closed"))
     closed = np.array([own in later for own in sets])
@@ -115,3 +118,68 @@ def test_four_cliques_and_coverage_on_enron(enron):
     assert (result.n_candidates, result.n_closures, len(result.table)) == (11_936, 154, len(METHODS))
     assert td.backtest(enron, "jaccard").coverage == pytest.approx(0.11, abs=0.005)
     assert td.backtest(enron, "jaccard", candidates="wedges").coverage > 0.3
+
+
+@pytest.mark.parametrize("n_years", [2, 3, 4])
+def test_with_few_distinct_times_the_cut_leaves_a_future(events, n_years):
+    result = td.backtest(td.Events(list(events), 2000 + np.arange(1500) * n_years // 1500), "ranker")
+    assert (result.cuts[0].time, result.n_closures > 0) == (2000 + n_years - 2, True)
+
+
+def simulated_intervals(n_closures, separation, n_runs, event_size=1):
+    """Scores are normal, and the log-odds of closing rise with them. Returns the true lift too."""
+    rng, n = np.random.default_rng(0), 4000
+    odds = np.exp(separation * norm.isf((np.arange(n) + 0.5) / n))
+    chances = np.minimum(odds * n_closures / odds.sum(), 0.9)
+    truth = chances @ (np.cumsum(chances) / np.arange(1, n + 1)) * n / chances.sum() ** 2
+    intervals = []
+    while len(intervals) < n_runs:
+        if len(ranks := np.flatnonzero(rng.random(n) < chances)) >= 3:
+            # Each event closes `event_size` candidates that all score alike.
+            gaps = np.diff(ranks, prepend=-1, append=n) - 1
+            counts = event_size * np.insert(gaps, np.arange(1, len(gaps)), 1)[::-1]
+            places = np.arange(len(ranks))[::-1].repeat(event_size)
+            ranking = Ranking.from_tally(places, counts, places, np.ones(len(places)))
+            intervals.append(resample(ranking, len(intervals)).interval(ranking.lift))
+    return truth, *np.transpose(intervals)
+
+
+@pytest.mark.parametrize(("n_closures", "event_size"), [(5, 1), (10, 1), (10, 20), (40, 1)])
+def test_noise_seldom_beats_chance(n_closures, event_size):
+    _, low, _ = simulated_intervals(n_closures, 0, 200, event_size)
+    assert (low > 1).mean() <= 0.05
+
+
+@pytest.mark.parametrize("n_closures", [5, 10, 100])
+@pytest.mark.parametrize("separation", [1, 2])
+def test_intervals_cover_the_truth_and_are_no_wider_than_they_need_be(n_closures, separation):
+    truth, low, high = simulated_intervals(n_closures, separation, 150)
+    assert ((low <= truth) & (truth <= high)).mean() >= 0.9
+    assert n_closures < 100 or (np.median(high / low) < 3.5 and (low > 1).all())
+
+
+def test_the_table_says_which_methods_beat_chance(events):
+    class Noise(Constant):
+        def decision_function(self, sets):
+            return np.random.default_rng(0).random(len(sets))
+
+    result = td.backtest(events, {"ranker": "ranker", "noise": Noise(), "constant": Constant()})
+    assert result.table.beats_chance.to_dict() == {"ranker": True, "noise": False, "constant": False}
+    assert "beats_chance" in repr(result)
+
+
+def test_a_sample_stands_for_very_many_closures(events, monkeypatch):
+    exact = td.backtest(events, "geometric_mean", 0.5)
+    monkeypatch.setattr("triadic.predict.backtesting.tasks.MAX_CLOSURES", exact.n_closures // 2)
+    sampled = td.backtest(events, "geometric_mean", 0.5)
+    assert (sampled.n_closures, sampled.table.precision_at_k.isna().all()) == (exact.n_closures, True)
+    assert sampled.table.lift.iloc[0] == pytest.approx(exact.table.lift.iloc[0], rel=0.25)
+
+
+def test_a_subclass_is_judged_by_its_own_scores(events):
+    class Contrary(td.ClosureRanker):
+        def decision_function(self, sets):
+            return -super().decision_function(sets)
+
+    table = td.backtest(events, {"ranker": "ranker", "contrary": Contrary()}).table
+    assert table.roc_auc.sum() == pytest.approx(1)

@@ -11,8 +11,8 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from scipy import sparse
 
 import triadic as td
-from triadic.closure.backtesting import METHODS, make_predictor
 from triadic.io import read
+from triadic.predict.backtesting import METHODS, make_predictor
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 

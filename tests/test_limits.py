@@ -134,3 +134,19 @@ def test_calls_work_from_threads_and_under_joblib():
     assert (labels, threadpool_info()) == (labels[:1] * 8, limits)
     tops += joblib.Parallel(2)(joblib.delayed(model.top)(50) for _ in range(2))
     assert [top.equals(model.top(50)) for top in tops] == [True] * 10
+
+
+@posix_only
+def test_a_small_answer_needs_little_memory_and_a_large_one_is_refused(tmp_path):
+    script = """
+        a, b, c = (list(range(start, start + 500)) for start in (0, 500, 1000))
+        print(td.ClosureRanker().fit([a + b, b + c, a + c, [0, 1], a + b + c]).evidence_)
+        model = td.Heuristic("arithmetic_mean").fit([a + b, b + c, a + c])
+        for call in (lambda: model.top(10**9), lambda: td.triangles([range(1300)])):
+            try:
+                call()
+            except (ValueError, MemoryError) as error:
+                print(error)
+    """
+    evidence, refusal, shortage = run_capped(script, tmp_path)
+    assert (evidence, "limit" in refusal, "memory" in shortage) == ("1", True, True)

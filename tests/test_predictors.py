@@ -6,14 +6,15 @@ from itertools import combinations, permutations
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.special import expit
 from scipy.stats import gmean, hmean
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 
 import triadic as td
 from triadic.closure import HEURISTICS, local_scores
-from triadic.closure.backtesting import METHODS, make_predictor
+from triadic.predict.backtesting import METHODS, make_predictor
 
 every_method = pytest.mark.parametrize("name", METHODS)
 
@@ -46,7 +47,7 @@ def naive_scores(groups, sets):
 
 @pytest.mark.parametrize(("size", "max_dense"), [(3, 100), (4, 100), (3, 0)])
 def test_heuristics_match_their_formulas_on_any_sets(groups, size, max_dense, monkeypatch):
-    monkeypatch.setattr("triadic.closure.walks.MAX_DENSE", max_dense)
+    monkeypatch.setattr("triadic.predict.baselines.walks.MAX_DENSE", max_dense)
     sets = list(combinations(sorted(set().union(*groups)), size))
     naive = naive_scores(groups, sets)
     for name in HEURISTICS[:-1]:
@@ -78,8 +79,12 @@ def test_heuristics_reach_the_expected_lifts(data, expected, name):
 
 
 @every_method
-@pytest.mark.parametrize("options", [{}, {"size": 4}, {"candidates": "wedges"}])
+@pytest.mark.parametrize("options", [{}, {"size": 4}, {"size": 5}, {"candidates": "wedges"}])
 def test_top_is_the_best_of_all_candidates(name, options):
+    if name.startswith("volterra") and options.get("size") == 5:
+        with pytest.raises(ValueError, match="at most 4"):
+            make_predictor(name, **options).fit([[1, 2]])
+        return
     events = td.simulate.group_events(20, 150, 2, rng=1)
     size, joined = options.get("size", 3), events.to_graph().adjacency.toarray() > 0
     closed = set(td.cliques(events, size, "closed"))
@@ -91,10 +96,19 @@ def test_top_is_the_best_of_all_candidates(name, options):
     ]
     model = make_predictor(name, **options).fit(events)
     ranked = sorted(zip(-model.decision_function(sets), sets, strict=True))
-    for node in (None, 3):
-        top = model.top(10**9, containing=node)
-        assert top.to_numpy().tolist() == [[*own, -score] for score, own in ranked if node in {None, *own}]
-        assert model.top(5, containing=node).equals(top.head(5))
+    teams = {node: node % 2 for node in range(16)}
+    restrictions = [
+        ({}, lambda own: True),
+        ({"containing": 3}, lambda own: 3 in own),
+        ({"containing": [3, 5]}, lambda own: {3, 5} <= own),
+        ({"among": range(12)}, lambda own: max(own) < 12),
+        ({"containing": 9, "among": range(9)}, lambda own: max(own) == 9),
+        ({"across": teams}, lambda own: {0, 1} <= {teams.get(node) for node in own}),
+    ]
+    for restriction, admits in restrictions:
+        top = model.top(10**9, **restriction)
+        assert top.to_numpy().tolist() == [[*own, -score] for score, own in ranked if admits(set(own))]
+        assert model.top(5, **restriction).equals(top.head(5))
     assert model.decision_function(top).tolist() == top.score.tolist()
 
 
@@ -147,47 +161,22 @@ def test_bad_sets_name_their_cause(events, sets, message):
         td.Heuristic("jaccard").fit(events).decision_function(sets)
 
 
-def test_an_explanation_adds_up_to_the_probability(events):
-    ranker = td.ClosureRanker().fit(events)
-    *members, score = ranker.top(1).to_dict("split")["data"][0]
-    why = ranker.explain(members)
-    assert (
-        why.probability
-        == score
-        == pytest.approx(why.ceiling * expit(why.baseline + why.contributions.sum()), rel=1e-4)
-    )
-    assert why.pairs.events.tolist() == [
-        sum({a, b} <= set(group) for group in events) for a, b in combinations(members, 2)
-    ]
-    assert "to meet within the next 375 events" in repr(why)
+@every_method
+def test_parameters_set_after_a_fit_do_not_reach_it(name, events):
+    model = make_predictor(name).fit(events)
+    top = model.top(20)
+    model.set_params(size=4, candidates="wedges")
+    assert pickle.loads(pickle.dumps(model)).top(20).equals(top)
 
 
-def test_the_rankers_features_match_their_definitions(groups):
-    events = td.Events(groups)
-    ages = np.arange(len(groups))[::-1] / len(groups)
-    joined, closed = events.to_graph().adjacency.toarray() > 0, list(td.triangles(events, "closed"))
-    ranker = td.ClosureRanker().fit(events)
-    for members in td.triangles(events, "open"):
-        values = ranker.explain(members).features.set_index(["subject", "feature", "statistic"]).sort_index()
-        for statistic, summarise in (("mean", np.mean), ("least", np.min), ("greatest", np.max)):
-            pairs = [set(pair) for pair in combinations(members, 2)]
-            held = [np.array([pair <= group for group in groups]) for pair in pairs]
-            naive = {
-                "meetings": [own.sum() + 0.3 for own in held],
-                "age of last meeting": [ages[own].min() + 0.003 for own in held],
-                "common neighbours": [
-                    joined[np.searchsorted(events.nodes, list(pair))].all(axis=0).sum() + 1 for pair in pairs
-                ],
-                "closed triangles": [sum(pair < set(own) for own in closed) + 0.5 for pair in pairs],
-            }
-            for feature, own in naive.items():
-                found = values.loc[[("pairs", feature, statistic)]].value.iloc[0]
-                assert found == pytest.approx(summarise(np.log(own)), abs=1e-5)
+@every_method
+def test_a_predictor_ends_a_pipeline(name, events):
+    pipeline = make_pipeline(FunctionTransformer(lambda own: own.filter(max_size=4)), make_predictor(name))
+    alone = make_predictor(name).fit(events.filter(max_size=4), y=np.arange(7))
+    assert pipeline.fit(events)[-1].top().equals(alone.top())
 
 
-def test_the_ranker_wins_and_is_calibrated_on_simulated_events():
-    events = td.simulate.group_events(300, 20_000, rng=3)
-    result, past = td.backtest(events, ["ranker", *HEURISTICS[:8]]), events.split(0.8)[0]
-    assert result.table.index[0] == "ranker"
-    chances = td.ClosureRanker().fit(past).decision_function(td.triangles(past, "open"))
-    assert chances.sum() == pytest.approx(result.n_closures, rel=0.35)
+def test_a_tuple_is_one_node_if_it_is_a_label():
+    a, b, c, d = (("x", i) for i in range(4))
+    model = td.Heuristic("jaccard").fit(td.Events([[a, b], [b, c], [a, c], [b, d], [c, d]]))
+    assert (len(model.top(containing=a)), len(model.top(containing=(b, c)))) == (1, 2)

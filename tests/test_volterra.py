@@ -102,7 +102,7 @@ def test_the_default_score_adds_standardised_log_kernels(events):
 
 def test_pairwise_estimates_rank_much_as_the_exact_kernels_do(events, monkeypatch):
     exact, sets = td.VolterraClosure().fit(events), td.triangles(events, "open")
-    monkeypatch.setattr("triadic.closure.volterra.MAX_AUTO_ENTRIES", 0)
+    monkeypatch.setattr("triadic.predict.volterra.MAX_AUTO_ENTRIES", 0)
     estimated = td.VolterraClosure().fit(events)
     assert (exact.solver_, estimated.solver_) == ("newton", "pairwise")
     assert spearmanr(exact.decision_function(sets), estimated.decision_function(sets)).statistic > 0.85

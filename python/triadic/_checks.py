@@ -1,8 +1,11 @@
 """Checks of the arguments that users pass."""
 
 import math
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Hashable
 from numbers import Integral, Real
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 def whole_number(name: str, value: object, low: int = 0, high: int = 2**31 - 1) -> int:
@@ -27,6 +30,13 @@ def number(name: str, value: object, *, positive: bool = False, high: float = 1e
     return result
 
 
+def flag(name: str, value: object) -> bool:
+    """Return `value` as a bool, if it is true or false."""
+    if not isinstance(value, Hashable) or value not in {True, False}:
+        raise TypeError(f"{name} must be True or False, not {value!r}")
+    return bool(value)
+
+
 def one_of(name: str, value: object, options: Collection[str]) -> str:
     """Return `value`, if it is among the options."""
     if not isinstance(value, str) or value not in options:
@@ -37,3 +47,8 @@ def one_of(name: str, value: object, options: Collection[str]) -> str:
 def plural(count: int, noun: str) -> str:
     """Return "1 event" or "1,200 events"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def printable(text: str) -> str:
+    """Return text with its control characters spelt out, so that it can send a terminal no command."""
+    return _CONTROL.sub(lambda match: repr(match[0])[1:-1], text)

@@ -14,13 +14,24 @@ from .data.internal import nodes_of, project
 from .data.labels import Codes, Labels, Nodes
 from .io import as_data
 
+#: The largest sets that can be enumerated, or scored as such.
+MAX_SIZE = 6
+
+
+class Restriction(NamedTuple):
+    """In codes: the nodes that sets must hold, those that they may hold, and labels to span."""
+
+    containing: Codes | None = None
+    among: Codes | None = None
+    across: Codes | None = None
+
 
 class Query(NamedTuple):
     """Selects the sets that the core streams."""
 
     size: int
     kind: str
-    containing: int | None = None
+    restriction: Restriction = Restriction()
     shard: Shard = WHOLE
 
 
@@ -83,12 +94,12 @@ def count_triangles(data: Any, *, n_jobs: int | None = None, client: Any = None)
 
 
 def cliques(data: Any, size: int = 4, kind: str = "all", *, n_jobs: int | None = None) -> Cliques:
-    """List the sets of 3 or 4 nodes whose pairs have all met: "all", "open" or "closed" ones.
+    """List the sets of 3 to 6 nodes whose pairs have all met: "all", "open" or "closed" ones.
 
     >>> list(cliques([[1, 2, 3], [1, 2, 4], [3, 4]], kind="open"))
     [(1, 2, 3, 4)]
     """
-    query = Query(whole_number("size", size, 3, 4), one_of("kind", kind, ("all", "open", "closed")))
+    query = Query(whole_number("size", size, 3, MAX_SIZE), one_of("kind", kind, ("all", "open", "closed")))
     data, n_jobs = as_data(data), check_jobs(n_jobs)
     return Cliques(project(data, n_jobs).list(query, n_jobs), nodes_of(data))
 

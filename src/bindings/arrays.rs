@@ -6,6 +6,7 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use crate::lists::Lists;
+use crate::select::Top;
 
 pub type Vector<'py, T> = Bound<'py, PyArray1<T>>;
 pub type Matrix<'py, T> = Bound<'py, PyArray2<T>>;
@@ -33,4 +34,11 @@ pub fn to_weighted_lists<T: Element + Copy>(
 ) -> PyResult<Lists<(u32, T)>> {
     let entries = columns.as_array().iter().copied().zip(values.as_array().iter().copied()).collect();
     Ok(Lists::from_offsets(to_vec(offsets), entries)?)
+}
+
+/// Rows of ids that each end in the set's earliest group, their scores, and the number of all sets.
+pub type TopArrays<'py> = (Matrix<'py, u32>, Vector<'py, f64>, usize);
+
+pub fn top_to_arrays(py: Python<'_>, top: Top, size: usize) -> PyResult<TopArrays<'_>> {
+    Ok((to_matrix(py, top.rows, size + 1)?, top.scores.into_pyarray(py), top.n_sets))
 }

@@ -3,18 +3,22 @@
 use std::sync::Arc;
 
 use numpy::{IntoPyArray, PyReadonlyArray1, PyReadonlyArray2, ToPyArray};
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use super::arrays::{Matrix, Vector, to_lists, to_matrix, to_vec};
-use super::run::run;
-use crate::cliques::{self, Kind, Query, Search, Shard};
-use crate::contacts;
+use super::arrays::{Matrix, TopArrays, Vector, to_lists, to_matrix, to_vec, top_to_arrays};
+use super::history::{SetsIn, to_sets};
+use super::query::PyQuery;
+use super::run::{LARGE, run};
+use crate::data::contacts;
+use crate::data::events::Events;
+use crate::data::graph::Graph;
+use crate::data::projection::Projection;
 use crate::distinct::{Distinct, distinct};
 use crate::ensure;
-use crate::events::Events;
-use crate::graph::Graph;
-use crate::projection::Projection;
+use crate::history::meetings;
+use crate::job::Shard;
+use crate::propose::{Cliques, Closures, Kind, Query, count_triangles};
+use crate::select::{Top, sample};
 
 #[pyclass(name = "Events", module = "triadic._core", frozen)]
 pub struct PyEvents(pub Events);
@@ -45,37 +49,33 @@ impl PyEvents {
         self.0.groups().items().to_pyarray(py)
     }
 
+    /// The same events, those of one time in an order as good as random.
+    fn shuffled(&self, py: Python, n_jobs: Option<isize>) -> PyResult<Self> {
+        let steps = self.0.groups().items().len() * 4 + self.0.n_nodes();
+        Ok(Self(run(py, "ordering ties", steps, n_jobs, |job| self.0.shuffled(job))?))
+    }
+
+    /// For each set, the number of the events in a range that hold it, and the first
+    /// and last of them. If it must meet `alone`, only events with no other member count.
+    fn meetings<'py>(
+        &self,
+        py: Python<'py>,
+        sets: SetsIn,
+        range: (usize, usize),
+        alone: bool,
+        n_jobs: Option<isize>,
+    ) -> PyResult<Matrix<'py, u32>> {
+        let sets = to_sets(&sets, self.0.n_nodes(), |id| id)?;
+        let find = |job: &_| meetings(&self.0, range.0..range.1, &sets, alone, job);
+        to_matrix(py, run(py, "looking up sets", LARGE, n_jobs, find)?.into_flattened(), 3)
+    }
+
     /// The projection of the first `n_events`.
     fn project(&self, py: Python, n_events: usize, n_jobs: Option<isize>) -> PyResult<PyProjection> {
         let steps = self.0.groups().items().len() * 4 + self.0.n_nodes();
         let projection =
             run(py, "finding pairs", steps, n_jobs, |job| Projection::new(&self.0, n_events, job))?;
         Ok(PyProjection(Arc::new(projection)))
-    }
-}
-
-impl<'py> FromPyObject<'_, 'py> for Query {
-    type Error = PyErr;
-
-    fn extract(query: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
-        let (size, kind, containing, shard): (usize, String, Option<u32>, Shard) = query.extract()?;
-        let kind = match kind.as_str() {
-            "all" => Kind::All,
-            "open" => Kind::Open,
-            "closed" => Kind::ClosedSince(0),
-            "wedges" => Kind::OpenAndWedges,
-            other => return Err(PyValueError::new_err(format!("unknown kind of set {other:?}"))),
-        };
-        Ok(Self { size, kind, containing, shard })
-    }
-}
-
-impl<'py> FromPyObject<'_, 'py> for Shard {
-    type Error = PyErr;
-
-    fn extract(shard: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
-        let (index, count) = shard.extract()?;
-        Ok(Self::new(index, count)?)
     }
 }
 
@@ -125,39 +125,70 @@ impl PyProjection {
 
     /// All triangles, and the closed ones.
     fn count(&self, py: Python, shard: Shard, n_jobs: Option<isize>) -> PyResult<(u64, u64)> {
-        let count = |job: &_| cliques::count(&self.0, shard, job);
+        let count = |job: &_| count_triangles(&self.0, shard, job);
         let counts = run(py, "counting triangles", triangle_steps(&self.0), n_jobs, count)?;
         Ok((counts.total, counts.closed))
     }
 
     /// For each edge, the number of its triangles.
     fn edge_triangles<'py>(&self, py: Python<'py>, n_jobs: Option<isize>) -> PyResult<Vector<'py, u32>> {
-        let count = |job: &_| Search::new(&self.0, Query::new(3, Kind::All))?.triangles_by_edge(job);
+        let count = |job: &_| Cliques::new(&self.0, Query::new(3, Kind::All))?.triangles_by_edge(job);
         Ok(run(py, "counting triangles", triangle_steps(&self.0), n_jobs, count)?.into_pyarray(py))
     }
 
-    fn count_sets(&self, py: Python, query: Query, n_jobs: Option<isize>) -> PyResult<usize> {
-        let count = |job: &_| Search::new(&self.0, query)?.count(job);
+    /// The number of sets, or any number above `limit` if there are more.
+    fn count_sets(&self, py: Python, query: PyQuery, limit: usize, n_jobs: Option<isize>) -> PyResult<usize> {
+        let count = |job: &_| query.source(&self.0)?.count(limit, job);
         run(py, "counting candidates", triangle_steps(&self.0), n_jobs, count)
     }
 
-    /// The candidates after `n_past` events that closed later, each one's group, and the number
-    /// of all new sets.
+    /// Up to `limit` sets, drawn uniformly.
+    fn sample<'py>(
+        &self,
+        py: Python<'py>,
+        query: PyQuery,
+        limit: usize,
+        n_jobs: Option<isize>,
+    ) -> PyResult<TopArrays<'py>> {
+        let draw = |job: &_| sample(&self.0, &query.source(&self.0)?, limit, job);
+        top_to_arrays(py, run(py, "sampling", triangle_steps(&self.0), n_jobs, draw)?, query.size())
+    }
+
+    /// Up to `limit` of the candidates after `n_past` events that closed later, drawn uniformly.
     fn closures<'py>(
         &self,
         py: Python<'py>,
         n_past: usize,
-        query: Query,
+        query: PyQuery,
+        limit: usize,
         n_jobs: Option<isize>,
-    ) -> PyResult<(Matrix<'py, u32>, Vector<'py, u32>, usize)> {
-        let find = |job: &_| cliques::closures(&self.0, n_past, query, job);
-        let found = run(py, "finding closures", triangle_steps(&self.0), n_jobs, find)?;
-        Ok((to_matrix(py, found.ids, query.size)?, found.groups.into_pyarray(py), found.n_new))
+    ) -> PyResult<TopArrays<'py>> {
+        let draw = |job: &_| sample(&self.0, &Closures::new(&self.0, n_past, query.query, job)?, limit, job);
+        let found: Top = run(py, "finding closures", triangle_steps(&self.0), n_jobs, draw)?;
+        top_to_arrays(py, found, query.size())
     }
 
-    fn list<'py>(&self, py: Python<'py>, query: Query, n_jobs: Option<isize>) -> PyResult<Matrix<'py, u32>> {
-        let list = |job: &_| cliques::list(&Search::new(&self.0, query)?, job);
-        to_matrix(py, run(py, "listing", triangle_steps(&self.0), n_jobs, list)?, query.size)
+    /// The number of sets that first met after `n_past` events. The query's kind plays no part.
+    fn count_new(
+        &self,
+        py: Python,
+        n_past: usize,
+        mut query: PyQuery,
+        n_jobs: Option<isize>,
+    ) -> PyResult<usize> {
+        ensure!(n_past <= self.0.group_of_event.len(), "the cut lies past the last event");
+        query.query.kind = Kind::ClosedSince(self.0.n_groups_before(n_past));
+        self.count_sets(py, query, usize::MAX, n_jobs)
+    }
+
+    fn list<'py>(
+        &self,
+        py: Python<'py>,
+        query: PyQuery,
+        n_jobs: Option<isize>,
+    ) -> PyResult<Matrix<'py, u32>> {
+        let list = |job: &_| query.source(&self.0)?.list(job);
+        to_matrix(py, run(py, "listing", triangle_steps(&self.0), n_jobs, list)?, query.size())
     }
 }
 

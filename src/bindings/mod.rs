@@ -4,14 +4,18 @@
 #![allow(clippy::needless_pass_by_value)]
 
 mod arrays;
+mod baselines;
 mod community;
 mod data;
+mod history;
+mod query;
 mod run;
-mod scorers;
-mod scores;
+mod scorer;
 mod volterra;
 
-use pyo3::exceptions::{PyKeyboardInterrupt, PyValueError};
+use std::collections::HashMap;
+
+use pyo3::exceptions::{PyKeyboardInterrupt, PyMemoryError, PyValueError};
 use pyo3::prelude::*;
 
 use crate::error::Error;
@@ -21,10 +25,17 @@ use crate::error::Error;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
+pyo3::import_exception!(triadic._advice, Refusal);
+
 impl From<Error> for PyErr {
     fn from(error: Error) -> Self {
         match error {
             Error::Invalid(message) => PyValueError::new_err(message),
+            Error::EventsTooLarge(cause) => Refusal::new_err((
+                format!("{cause}; leave out large events with"),
+                HashMap::from([("max_size", 25)]),
+            )),
+            Error::Memory(_) => PyMemoryError::new_err(error.to_string()),
             Error::Interrupted => PyKeyboardInterrupt::new_err(()),
         }
     }
@@ -33,15 +44,17 @@ impl From<Error> for PyErr {
 #[pymodule]
 mod _core {
     #[pymodule_export]
+    use super::baselines::{edge_sum, local, matrix_sum, resolvent_entries};
+    #[pymodule_export]
     use super::community::{PyStack, PyTies, slice_sums, triangle_table};
     #[pymodule_export]
     use super::data::{PyEvents, PyProjection, contact_groups, number_texts};
     #[pymodule_export]
+    use super::history::{PyHistory, feature_names};
+    #[pymodule_export]
     use super::run::{count_threads, set_progress};
     #[pymodule_export]
-    use super::scorers::{edge_sum, feature_names, features, local, lottery, matrix_sum, resolvent_entries};
-    #[pymodule_export]
-    use super::scores::{PyScorer, tally};
+    use super::scorer::{PyScorer, tally};
     #[pymodule_export]
     use super::volterra::{PyKernels, design_entries, lasso, log_kernels};
 }

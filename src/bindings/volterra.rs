@@ -10,10 +10,10 @@ use pyo3::types::{PyBytes, PyType};
 use super::arrays::{Matrix, Vector, to_matrix, to_vec};
 use super::data::{PyProjection, triangle_steps};
 use super::run::{LARGE, run};
-use super::scores::PyScorer;
-use crate::cliques::Shard;
+use super::scorer::PyScorer;
+use crate::data::projection::Projection;
 use crate::ensure;
-use crate::projection::Projection;
+use crate::job::Shard;
 use crate::solver::{Newton, Penalty, Squared, Stop};
 use crate::volterra::{self, Kernels, LargestKernel, LogKernels, Method, Problem, Term};
 

@@ -1,13 +1,13 @@
 //! The evidence for a partition: each node's weighted edges and triangles.
 
 use super::check_labels;
-use crate::cliques::{Kind, Query, Search};
+use crate::data::projection::Projection;
 use crate::ensure;
 use crate::error::Result;
 use crate::hash::mix;
 use crate::job::Job;
 use crate::lists::Lists;
-use crate::projection::Projection;
+use crate::propose::{Cliques, Kind, Query, Source};
 
 /// Triangles kept for each edge, on average. An edge's triangles share one unit of evidence, so
 /// more would add little, and memory follows the edges.
@@ -37,7 +37,7 @@ impl Ties {
             weights.len() == graph.n_edges() && triangles.len() == weights.len(),
             "each edge needs a weight and a count"
         );
-        let search = Search::new(projection, Query::new(3, Kind::All))?;
+        let search = Cliques::new(projection, Query::new(3, Kind::All))?;
         let shares: Vec<f32> =
             triangles.iter().zip(weights).map(|(&count, weight)| weight / count as f32).collect();
         let least = TRIANGLES_PER_EDGE.recip();
@@ -71,7 +71,7 @@ pub fn triangle_table(projection: &Projection, labels: &[u32], k: usize, job: &J
     let graph = &projection.graph;
     check_labels(labels, graph.n_nodes(), k)?;
     let labels: Vec<usize> = graph.by_rank(labels).map(|label| label as usize).collect();
-    let tables = Search::new(projection, Query::new(3, Kind::All))?.fold(
+    let tables = Cliques::new(projection, Query::new(3, Kind::All))?.fold(
         job,
         || vec![0; k.pow(3)],
         |table, sets| {

@@ -3,11 +3,11 @@
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use super::check_labels;
-use crate::cliques::{Kind, Query, Search};
+use crate::data::projection::Projection;
 use crate::error::Result;
 use crate::job::Job;
 use crate::lists::Lists;
-use crate::projection::Projection;
+use crate::propose::{Cliques, Kind, Query, Source};
 use crate::{NONE, ensure};
 
 /// Each edge's `(group, count)` pairs, ascending and without zeros, given its number of triangles.
@@ -24,7 +24,7 @@ pub fn slice_sums(
     let graph = &projection.graph;
     check_labels(labels, graph.n_nodes(), n_groups)?;
     ensure!(triangles.len() == graph.n_edges(), "each edge needs its number of triangles");
-    let search = Search::new(projection, Query::new(3, Kind::All))?;
+    let search = Cliques::new(projection, Query::new(3, Kind::All))?;
     let room = |&count: &u32| (0..n_groups.min(count as usize)).map(|_| AtomicU32::new(0));
     let cells: Lists<AtomicU32> = triangles.iter().map(room).collect();
     let filled: Vec<AtomicU32> = triangles.iter().map(|_| AtomicU32::new(0)).collect();

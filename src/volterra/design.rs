@@ -7,10 +7,10 @@
 
 use super::Term;
 use crate::NONE;
+use crate::data::projection::Projection;
 use crate::error::Result;
 use crate::job::Job;
 use crate::lists::Lists;
-use crate::projection::Projection;
 use crate::solver::Pattern;
 
 #[derive(Debug)]

@@ -4,12 +4,12 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::kernels::{Kernels, NodeKernels};
 use super::{Design, Designer, Term};
-use crate::cliques::Shard;
+use crate::data::projection::{Projection, choose};
 use crate::ensure;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::job::Job;
+use crate::job::Shard;
 use crate::lists::Lists;
-use crate::projection::{Projection, choose};
 use crate::solver::{Logistic, Newton, Penalty, Stop, proximal_gradient};
 
 /// The most kernels that one fit may hold: 9 GB with three weightings.
@@ -17,11 +17,13 @@ const MAX_KERNELS: usize = 250_000_000;
 /// The most entries that one node's design could need.
 const MAX_DESIGN: f64 = 1e9;
 
-fn too_large() -> String {
-    format!(
-        "an exact fit is limited to {MAX_KERNELS} kernels and to designs of {MAX_DESIGN:.0e} entries; use \
-         solver='pairwise', or leave out large events with max_size (--max-size on the command line)"
-    )
+fn check_size(fits: bool) -> Result<()> {
+    fits.then_some(()).ok_or_else(|| {
+        Error::EventsTooLarge(format!(
+            "unlike solver='pairwise', an exact fit is limited to {MAX_KERNELS} kernels and to designs of \
+             {MAX_DESIGN:.0e} entries"
+        ))
+    })
 }
 
 /// A bound on the entries of all designs: a subset of a group is a term only for nodes that
@@ -76,11 +78,9 @@ impl<'a> Problem<'a> {
         // The largest group alone gives each of its members this many kernels.
         let largest = projection.groups.iter().map(<[u32]>::len).max().unwrap_or(0);
         let longest_design: f64 = projection.groups.iter().map(|group| choose(group.len(), order)).sum();
-        ensure!(
+        check_size(
             largest as f64 * choose(largest, order) <= MAX_KERNELS as f64 && longest_design <= MAX_DESIGN,
-            "{}",
-            too_large()
-        );
+        )?;
         Ok(Self {
             projection,
             incident: projection.graph.incident(),
@@ -102,7 +102,7 @@ impl<'a> Problem<'a> {
             return Ok(None);
         }
         let design = designer.build(node as u32, self.incident[node].iter().map(|edge| edge.0), job)?;
-        ensure!(self.n_kernels.fetch_add(design.terms.len(), Relaxed) <= MAX_KERNELS, "{}", too_large());
+        check_size(self.n_kernels.fetch_add(design.terms.len(), Relaxed) <= MAX_KERNELS)?;
         Ok(Some(design))
     }
 

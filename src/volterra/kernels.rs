@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::Term;
+use crate::data::graph::Graph;
 use crate::error::Result;
-use crate::graph::Graph;
 use crate::job::Job;
 
 /// One node's terms, ascending, each with a value for every weighting.

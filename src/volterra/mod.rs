@@ -13,6 +13,6 @@ mod term;
 pub use design::{Design, Designer};
 pub use fit::{Method, Problem, design_entries};
 pub use kernels::Kernels;
-pub use pairwise::{Activity, LANES, for_each_kernel, magnitude};
-pub use score::{LargestKernel, LogKernels};
+pub use pairwise::{Activity, for_each_kernel, magnitude};
+pub use score::{KERNEL_FLOOR, LargestKernel, LogKernels};
 pub use term::Term;

@@ -5,14 +5,11 @@
 //! x = W sigmoid(h0 + h1(j) + h1(k)) times, in vain. With a ridge of 1 the kernel's magnitude h
 //! solves h exp(h) = x, which is taken to first order: h (1 + h) = x.
 
-use crate::cliques::pairs;
+use crate::data::projection::Projection;
+use crate::data::sets::pairs;
 use crate::error::Result;
+use crate::history::{LANES, Lanes};
 use crate::job::Job;
-use crate::projection::Projection;
-
-/// Weightings that are estimated together, in one vector register.
-pub const LANES: usize = 4;
-type Lanes = [f32; LANES];
 
 /// The ridge acts on a share as pseudo-events do: this many on h0, and this many on h1.
 const PRIOR_EVENTS: f32 = 5.0;

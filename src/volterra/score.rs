@@ -5,19 +5,20 @@ use std::sync::Arc;
 
 use multiversion::multiversion;
 
-use super::pairwise::{LANES, Pairwise, for_each_kernel};
+use super::pairwise::{Pairwise, for_each_kernel};
 use super::{Kernels, Term};
-use crate::cliques::Sets;
+use crate::data::projection::Projection;
+use crate::data::sets::Sets;
 use crate::ensure;
 use crate::error::Result;
+use crate::history::LANES;
 use crate::job::Job;
-use crate::projection::Projection;
-use crate::scores::Scorer;
+use crate::scorer::Scorer;
 use crate::solver::ln;
 
 /// Added to a magnitude before its logarithm is taken. Kernels far below a hundredth of an event
 /// are mostly noise, and one of zero would veto the others.
-const FLOOR: f64 = 0.01;
+pub const KERNEL_FLOOR: f64 = 0.01;
 
 /// Each member of a set, with each term of the given order among the other members.
 fn for_each_term(nodes: &[u32], order: usize, mut visit: impl FnMut(u32, Term)) {
@@ -99,7 +100,7 @@ impl LogKernels {
                         .map(f64::from),
                 };
                 for (product, magnitude) in products.iter_mut().zip(magnitudes) {
-                    *product *= FLOOR + magnitude;
+                    *product *= KERNEL_FLOOR + magnitude;
                 }
             },
         );
@@ -107,7 +108,7 @@ impl LogKernels {
             for_each_term(nodes, 3, |owner, term| {
                 for (product, magnitude) in products.iter_mut().zip(fitted(owner, term).into_iter().flatten())
                 {
-                    *product *= 1.0 + magnitude / FLOOR;
+                    *product *= 1.0 + magnitude / KERNEL_FLOOR;
                 }
             });
         }

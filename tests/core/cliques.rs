@@ -1,16 +1,22 @@
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
-use triadic::cliques::{Kind, Query, Search, Shard, closures, count, list};
-use triadic::contacts::contact_groups;
+use triadic::data::contacts::contact_groups;
+use triadic::data::graph::Graph;
+use triadic::data::sets::{Sets, pairs};
 use triadic::error::Error;
-use triadic::graph::Graph;
-use triadic::job::Job;
+use triadic::job::{Job, Shard};
+use triadic::propose::{Cliques, Closures, Kind, Query, Restriction, Source, count_triangles};
+use triadic::select::sample;
 
 use crate::{Case, case};
 
 fn listed(case: &Case, query: Query) -> Vec<Vec<u32>> {
-    let ids = list(&Search::new(&case.projection, query).unwrap(), &case.job).unwrap();
+    restricted(case, query, Restriction::default())
+}
+
+fn restricted(case: &Case, query: Query, restriction: Restriction) -> Vec<Vec<u32>> {
+    let ids = Cliques::new(&case.projection, query).unwrap().restricted(restriction).list(&case.job).unwrap();
     let mut sets: Vec<_> = ids.chunks(query.size).map(<[u32]>::to_vec).collect();
     sets.sort();
     sets
@@ -23,13 +29,13 @@ fn cases() -> impl Iterator<Item = Case> {
 #[test]
 fn open_and_closed_cliques_match_brute_force() {
     for case in cases() {
-        for size in [3, 4] {
+        for size in 3..=6 {
             let (closed, open): (Vec<_>, Vec<_>) =
                 case.sets(size, 0).into_iter().partition(|set| case.first_event(set).is_some());
             assert_eq!(listed(&case, Query::new(size, Kind::Open)), open);
             assert_eq!(listed(&case, Query::new(size, Kind::ClosedSince(0))), closed);
             if size == 3 {
-                let counts = count(&case.projection, Shard::WHOLE, &case.job).unwrap();
+                let counts = count_triangles(&case.projection, Shard::WHOLE, &case.job).unwrap();
                 assert_eq!(
                     (counts.total, counts.closed),
                     ((open.len() + closed.len()) as u64, closed.len() as u64)
@@ -40,19 +46,45 @@ fn open_and_closed_cliques_match_brute_force() {
 }
 
 #[test]
-fn wedges_shards_and_a_required_node_select_the_right_sets() {
+fn wedges_and_shards_select_the_right_sets() {
     for case in (0..60).map(|seed| case(seed, 25, 30)) {
         let query = Query::new(3, Kind::OpenAndWedges);
-        let mut expected: Vec<_> =
+        let expected: Vec<_> =
             case.sets(3, 1).into_iter().filter(|set| case.first_event(set).is_none()).collect();
         let mut sharded: Vec<_> = (0..3)
             .flat_map(|index| listed(&case, Query { shard: Shard::new(index, 3).unwrap(), ..query }))
             .collect();
         sharded.sort();
         assert_eq!(sharded, expected);
-        expected.retain(|set| set.contains(&(case.n / 3)));
-        assert_eq!(listed(&case, Query { containing: Some(case.n / 3), ..query }), expected);
     }
+}
+
+#[test]
+fn a_restriction_selects_what_filtering_would() {
+    let mut n_found = 0;
+    for seed in 0..150 {
+        let (case, mut rng) = (case(seed, 12, 40), Rng::with_seed(seed));
+        let containing: Vec<u32> = (0..rng.usize(..3)).map(|_| rng.u32(..case.n)).collect();
+        let among: Vec<u32> = (0..case.n).filter(|_| rng.u8(..5) > 0).collect();
+        let labels: Vec<u32> = (0..case.n).map(|id| id % 2).collect();
+        let (among, labels) = (rng.bool().then_some(&among[..]), rng.bool().then_some(&labels[..]));
+        let restriction = Restriction::new(&case.projection.graph, &containing, among, labels).unwrap();
+        for (size, kind) in
+            [(3, Kind::OpenAndWedges), (3, Kind::Open), (4, Kind::Open), (5, Kind::ClosedSince(0))]
+        {
+            let mut expected = listed(&case, Query::new(size, kind));
+            expected.retain(|set| {
+                containing.iter().all(|id| set.contains(id))
+                    && among.is_none_or(|among| {
+                        set.iter().all(|id| among.contains(id) || containing.contains(id))
+                    })
+                    && (labels.is_none() || set.iter().any(|id| id % 2 != set[0] % 2))
+            });
+            assert_eq!(restricted(&case, Query::new(size, kind), restriction.clone()), expected);
+            n_found += expected.len();
+        }
+    }
+    assert!(n_found > 1000);
 }
 
 #[test]
@@ -60,17 +92,18 @@ fn every_set_carries_its_own_edges() {
     for case in cases() {
         let graph = &case.projection.graph;
         let ends: Vec<_> = graph.ends().collect();
-        for query in [Query::new(3, Kind::OpenAndWedges), Query::new(4, Kind::All)] {
-            let check = |(): &mut (), sets: &triadic::cliques::Sets| {
+        for query in [Query::new(3, Kind::OpenAndWedges), Query::new(4, Kind::All), Query::new(6, Kind::All)]
+        {
+            let check = |(): &mut (), sets: &Sets| {
                 for (nodes, edges) in sets.iter() {
-                    for ((a, b), &edge) in triadic::cliques::pairs(query.size).zip(edges) {
+                    for ((a, b), &edge) in pairs(query.size).zip(edges) {
                         let position = ends.binary_search(&(nodes[a], nodes[b])).unwrap_or(ends.len());
                         assert_eq!((edge, graph.edge(nodes[b], nodes[a])), (position as u32, edge));
                     }
                 }
                 Ok(())
             };
-            Search::new(&case.projection, query).unwrap().fold(&case.job, || (), check).unwrap();
+            Cliques::new(&case.projection, query).unwrap().fold(&case.job, || (), check).unwrap();
         }
     }
 }
@@ -83,15 +116,17 @@ fn closures_are_the_new_sets_whose_pairs_had_met() {
             let new: Vec<_> =
                 case.sets(size, 0).into_iter().filter(|set| case.first_event(set) >= Some(cut)).collect();
             let unmet = |set: &[u32]| {
-                triadic::cliques::pairs(size)
-                    .filter(|&(a, b)| case.first_event(&[set[a], set[b]]) >= Some(cut))
-                    .count()
+                pairs(size).filter(|&(a, b)| case.first_event(&[set[a], set[b]]) >= Some(cut)).count()
             };
-            let found = closures(&case.projection, cut, Query::new(size, kind), &case.job).unwrap();
-            assert_eq!(found.n_new, new.len());
+            let closures = Closures::new(&case.projection, cut, Query::new(size, kind), &case.job).unwrap();
+            assert_eq!(closures.new_sets.count(usize::MAX, &case.job).unwrap(), new.len());
+            let found = sample(&case.projection, &closures, usize::MAX, &case.job).unwrap().rows;
             let expected: BTreeSet<_> = new.into_iter().filter(|set| unmet(set) <= missing).collect();
-            assert_eq!(found.ids.chunks(size).map(<[u32]>::to_vec).collect::<BTreeSet<_>>(), expected);
-            for (set, &group) in found.ids.chunks(size).zip(&found.groups) {
+            assert_eq!(
+                found.chunks(size + 1).map(|row| row[..size].to_vec()).collect::<BTreeSet<_>>(),
+                expected
+            );
+            for (&group, set) in found.chunks(size + 1).filter_map(<[u32]>::split_last) {
                 assert_eq!(case.projection.group_of_event[case.first_event(set).unwrap()], group);
             }
         }
@@ -125,5 +160,8 @@ fn malformed_graphs_and_stopped_jobs_give_errors() {
         assert!(matches!(Graph::new(&lists.into_iter().collect(), &job), Err(Error::Invalid(_))));
     }
     job.stop();
-    assert!(matches!(count(&case(1, 20, 20).projection, Shard::WHOLE, &job), Err(Error::Interrupted)));
+    assert!(matches!(
+        count_triangles(&case(1, 20, 20).projection, Shard::WHOLE, &job),
+        Err(Error::Interrupted)
+    ));
 }

@@ -1,9 +1,9 @@
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
-use triadic::cliques::{Kind, Query, Search};
 use triadic::community::{Padded, Stack, Ties, Triangles, dense_groups, refine, slice_sums, times_block};
 use triadic::lists::Lists;
+use triadic::propose::{Cliques, Kind, Query};
 
 use crate::{case, dense_case};
 
@@ -14,7 +14,7 @@ fn slice_sums_count_common_neighbours_by_group() {
     for (case, k) in small.chain([(dense_case(0, 300), 1)]) {
         let (graph, neighbors) = (&case.projection.graph, case.neighbors());
         let labels: Vec<u32> = (0..case.n).map(|_| rng.u32(..k)).collect();
-        let search = Search::new(&case.projection, Query::new(3, Kind::All)).unwrap();
+        let search = Cliques::new(&case.projection, Query::new(3, Kind::All)).unwrap();
         let triangles = search.triangles_by_edge(&case.job).unwrap();
         let sums = slice_sums(&case.projection, &triangles, &labels, k as usize, &case.job).unwrap();
         for ((u, v), sums) in graph.ends().zip(sums.iter()) {
@@ -70,7 +70,7 @@ fn refinement_keeps_all_groups_and_reports_the_gain_of_its_result() {
         if graph.n_edges() < 5 {
             continue;
         }
-        let counts = Search::new(&case.projection, Query::new(3, Kind::All))
+        let counts = Cliques::new(&case.projection, Query::new(3, Kind::All))
             .unwrap()
             .triangles_by_edge(&case.job)
             .unwrap();

@@ -1,8 +1,8 @@
 use std::collections::HashMap;
 
 use fastrand::Rng;
+use triadic::data::events::Events;
 use triadic::distinct::{Key, distinct};
-use triadic::events::Events;
 use triadic::job::Job;
 
 use crate::Set;

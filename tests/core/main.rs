@@ -3,22 +3,26 @@
 mod cliques;
 mod community;
 mod data;
+mod history;
 mod scores;
 mod volterra;
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use fastrand::Rng;
-use triadic::events::Events;
+use triadic::data::events::Events;
+use triadic::data::projection::Projection;
+use triadic::history::{Decay, History, Timeline};
 use triadic::job::Job;
-use triadic::projection::Projection;
 
 type Set = BTreeSet<u32>;
 
 struct Case {
     n: u32,
     groups: Vec<Set>,
-    projection: Projection,
+    events: Events,
+    projection: Arc<Projection>,
     job: Job,
 }
 
@@ -43,10 +47,23 @@ fn case_of(seed: u64, n: u32, groups: Vec<Set>) -> Case {
     let times: Vec<i64> = (0..).take(groups.len()).collect();
     let lists = groups.iter().map(|group| group.iter().copied()).collect();
     let (events, _) = Events::new(n as usize, &lists, &times, &job).unwrap();
-    Case { n, projection: Projection::new(&events, groups.len(), &job).unwrap(), groups, job }
+    Case {
+        n,
+        projection: Arc::new(Projection::new(&events, groups.len(), &job).unwrap()),
+        events,
+        groups,
+        job,
+    }
 }
 
+const DECAY: Decay = Decay { half_lives: [f32::INFINITY, 0.2, 0.04, 0.008], floors: [0.1; 4] };
+
 impl Case {
+    fn history(&self) -> History {
+        let timeline = Timeline::new(&self.projection.ages, None, DECAY).unwrap();
+        History::new(Arc::clone(&self.projection), timeline, &self.job).unwrap()
+    }
+
     fn neighbors(&self) -> Vec<Set> {
         let of = |i: u32| {
             self.groups

@@ -1,19 +1,23 @@
 use std::sync::Arc;
 
 use fastrand::Rng;
-use triadic::cliques::{Kind, Query, Search, list, top};
-use triadic::scores::{Features, Linear, Local, Measure, Scorer, score_ids, tally};
+use triadic::baselines::{Local, Measure};
+use triadic::features::{Description, Features, Scope};
+use triadic::lists::Lists;
+use triadic::propose::{Cliques, Kind, Query};
+use triadic::scorer::{Linear, Scorer, score_ids};
+use triadic::select::{sample, tally, top};
 
-use crate::{Set, case, dense_case};
+use crate::{Set, case, case_of, dense_case};
 
 #[test]
 fn neighbour_scores_match_set_operations() {
     for seed in 0..14 {
         let case = if seed < 12 { case(seed, 3000, 2500) } else { dense_case(seed, 150) };
         let (neighbors, mut rng) = (case.neighbors(), Rng::with_seed(seed));
-        let projection = Arc::new(case.projection);
+        let projection = &case.projection;
         let measures = vec![Measure::CommonNeighbors, Measure::Jaccard, Measure::AdamicAdar];
-        let scorer = Local::new(Arc::clone(&projection), measures, &case.job).unwrap();
+        let scorer = Local::new(Arc::clone(projection), measures, &case.job).unwrap();
         for size in [3, 4] {
             let group = |_| {
                 case.groups[rng.usize(..case.groups.len())]
@@ -50,11 +54,11 @@ fn streaming_agrees_with_scoring_a_list() {
     for seed in 0..40 {
         let (case, mut rng) = (case(seed, 40, 120), Rng::with_seed(seed));
         let (graph, size) = (&case.projection.graph, 3 + seed as usize % 2);
-        let features = Arc::new(Features::new(&case.projection, &case.job).unwrap());
+        let features = Arc::new(Features::of_graph(&case.history(), &case.job).unwrap());
         let weights: Vec<f64> = (0..features.width()).map(|_| rng.f64() - 0.5).collect();
         let scorer = Linear::new(features.clone(), weights.clone(), 1.0).unwrap();
-        let search = Search::new(&case.projection, Query::new(size, Kind::Open)).unwrap();
-        let ids = list(&search, &case.job).unwrap();
+        let search = Cliques::new(&case.projection, Query::new(size, Kind::Open)).unwrap();
+        let ids = search.list(&case.job).unwrap();
         let mut scores = score_ids(&scorer, graph, &ids, size, &case.job).unwrap().column(0).to_vec();
         for (row, score) in
             score_ids(&*features, graph, &ids, size, &case.job).unwrap().rows().into_iter().zip(&scores)
@@ -75,4 +79,35 @@ fn streaming_agrees_with_scoring_a_list() {
         }
         assert_eq!(tally(&search, &scorer, &levels, &case.job).unwrap(), expected);
     }
+}
+
+#[test]
+fn a_list_is_described_as_the_enumeration_is() {
+    for case in (0..30).map(|seed| case(seed, 30, 60)) {
+        let (history, graph) = (case.history(), &case.projection.graph);
+        let ids = Cliques::new(&case.projection, Query::new(3, Kind::OpenAndWedges))
+            .unwrap()
+            .list(&case.job)
+            .unwrap();
+        let streamed =
+            score_ids(&Features::of_graph(&history, &case.job).unwrap(), graph, &ids, 3, &case.job).unwrap();
+        let sets = ids
+            .chunks(3)
+            .map(|set| set.iter().copied())
+            .collect::<Lists<u32>>()
+            .renumbered(|id| graph.rank(id));
+        let listed =
+            Description::new(&history, &sets, Scope::Streamed, &case.job).unwrap().matrix(&case.job).unwrap();
+        assert_eq!(streamed.iter().map(|&value| value as f32).collect::<Vec<_>>(), listed);
+    }
+}
+
+#[test]
+fn a_sample_is_uniform_even_where_nodes_look_alike() {
+    // 34,220 triangles in one group, and 4,060 in another.
+    let case = case_of(0, 90, vec![(0..60).collect(), (60..90).collect()]);
+    let source = Cliques::new(&case.projection, Query::new(3, Kind::All)).unwrap();
+    let drawn = sample(&case.projection, &source, 2000, &case.job).unwrap();
+    assert_eq!(drawn.n_sets, 38_280);
+    assert!((170..255).contains(&drawn.rows.chunks(4).filter(|row| row[0] >= 60).count()));
 }

@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use triadic::cliques::Shard;
+use triadic::job::Shard;
 use triadic::solver::{Logistic, Loss, Newton, Penalty, Squared, Stop};
 use triadic::volterra::{Design, Problem};
 

@@ -17,6 +17,10 @@ from .labels import Codes, Nodes
 from .times import Times
 
 Data = TypeVar("Data", bound=Events | Graph)
+#: Sets of any sizes: where each starts, and the codes of all members.
+Sets = tuple[NDArray[np.uintp], Codes]
+#: The core's mark for no event, node or label.
+NEVER = 2**32 - 1
 
 events_from_codes = Events._from_codes
 graph_from_codes = Graph._from_codes
@@ -57,10 +61,39 @@ def count_past(events: Events, fraction: Any, at: Any = None) -> int:
     return events._count_past(fraction, at)
 
 
+def count_past_with_future(events: Events, fraction: Any) -> int:
+    """As `count_past`, but a quantile below 1 that falls on the last time cuts just before that time."""
+    count, times = events._count_past(fraction), events._times
+    if count and count == len(times) and fraction != 1:
+        return int(times.searchsorted(times[-1])) or count
+    return count
+
+
 def first_events(events: Events, count: int) -> Events:
     """Return the first `count` events, which know only their own nodes."""
     keep: NDArray[np.bool_] = np.arange(len(events)) < count
     return events._select(keep)
+
+
+def with_ties_shuffled(events: Events, cuts: list[int], n_jobs: int | None = None) -> Events:
+    """Return the events in an order in which the first so many are a fair past, for each cut.
+
+    Events of one time are stored by their members, so a cut among them would split them by name.
+    """
+    times = events._times
+    if not any(0 < cut < len(times) and times[cut - 1] == times[cut] for cut in cuts):
+        return events
+    return _replaced(events, _core=events._core.shuffled(n_jobs), _projection=None)
+
+
+def find_meetings(
+    events: Events, sets: Sets, start: int, end: int, alone: bool = False, n_jobs: int | None = None
+) -> Codes:
+    """For each set: how many events from `start` to `end` hold it, and the first and last, or NEVER.
+
+    If a set must meet `alone`, only events with no other member count.
+    """
+    return events._core.meetings(sets, (start, end), alone, n_jobs)
 
 
 def with_notes(data: Data, *notes: str) -> Data:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..counting import cliques
+from ..counting import Query, cliques
 from ..data import Graph
 from ..data.internal import project
 from ..data.labels import Nodes, flatten
@@ -96,7 +96,7 @@ def _cliques_of(graph: Graph, position: NDArray[Any], max_size: int, n_samples: 
     rows = [projection.ends()]
     for size in range(3, min(max_size, 4) + 1):
         _check_count(len(rows[-1]), len(graph), n_samples)
-        _check_count(projection.count_sets((size, "all", None, (0, 1)), None) // 10, 1, 1)
+        _check_count(projection.count_sets(Query(size, "all"), 2**62, None) // 10, 1, 1)
         rows.append(cliques(graph, size)._rows)
     sets = {tuple(own) for part in rows for own in np.sort(position[part], axis=1).tolist()}
     # The enumeration ends at four nodes. A larger clique is two smaller ones whose last nodes are joined.

@@ -1,0 +1,93 @@
+"""What a back-test returns."""
+
+from dataclasses import dataclass, field
+from html import escape
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..._checks import one_of, plural, printable
+from .intervals import Replicates
+from .metrics import Ranking
+
+
+@dataclass(frozen=True, repr=False)
+class Cut:
+    """The back-test at one cut."""
+
+    #: The time of the past's last event, and the share of all events in the past, after ties.
+    time: Any
+    fraction: float
+    n_candidates: int
+    n_closures: int
+    #: The sets that first met after the cut, candidates or not.
+    n_new: int
+    table: pd.DataFrame
+    rankings: dict[str, Ranking] = field(compare=False)
+    replicates: dict[str, Replicates] = field(compare=False)
+
+    def __repr__(self) -> str:
+        counts = f"{self.n_closures:,} of {plural(self.n_candidates, 'candidate')} closed"
+        return f"Cut at {self.time} ({self.fraction:.1%} of events): {counts}."
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Backtest:
+    """The result of `backtest`. Over several cuts, counts are sums and metrics are means."""
+
+    #: One row for each method, the best lift first; `lift_low` to `lift_high` is a 95% interval,
+    #: and `beats_chance` says whether all of it lies above 1.
+    table: pd.DataFrame
+    cuts: tuple[Cut, ...]
+    k: int
+    #: What was left out or could not be measured, in words.
+    notes: tuple[str, ...]
+
+    @property
+    def n_candidates(self) -> int:
+        return sum(cut.n_candidates for cut in self.cuts)
+
+    @property
+    def n_closures(self) -> int:
+        return sum(cut.n_closures for cut in self.cuts)
+
+    @property
+    def coverage(self) -> float:
+        """The share of the newly met sets that were candidates: no method can find the others."""
+        n_new = sum(cut.n_new for cut in self.cuts)
+        return self.n_closures / n_new if n_new else np.nan
+
+    def curve(self, method: str) -> pd.DataFrame:
+        """Return a method's `recall`, `precision` and `false_positive_rate` at the last cut."""
+        measured = [cut.rankings for cut in self.cuts if cut.rankings]
+        if not measured:
+            raise ValueError(" ".join(self.notes))
+        return measured[-1][one_of("method", method, measured[-1])].curve()
+
+    def to_frame(self) -> pd.DataFrame:
+        """Return `table`."""
+        return self.table
+
+    def describe(self) -> list[str]:
+        """Return the cuts, the coverage and the notes as sentences."""
+        coverage = (
+            [f"They are {self.coverage:.1%} of the sets that first met later."] if self.n_closures else []
+        )
+        return [*map(repr, self.cuts), *coverage, *self.notes]
+
+    def _shown(self) -> pd.DataFrame:
+        return (
+            self.table.rename(columns={"precision_at_k": f"precision_at_{self.k}"})
+            .round(3)
+            .rename(index=lambda name: printable(str(name)))
+            .rename_axis(None)
+        )
+
+    def __repr__(self) -> str:
+        return "\n".join([*self.describe(), *(["", self._shown().to_string()] if self.n_closures else [])])
+
+    def _repr_html_(self) -> str:
+        return (
+            f"<p>{escape(' '.join(self.describe()))}</p>{self._shown().to_html() if self.n_closures else ''}"
+        )

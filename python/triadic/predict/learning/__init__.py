@@ -1,0 +1,1 @@
+"""How a predictor learns from its own past: windows, examples, one learner and one calibration."""

@@ -1,0 +1,83 @@
+"""Turns scores into probabilities: ceiling * sigmoid(slope * score + intercept).
+
+This is Platt scaling (Platt, 1999) with an upper asymptote. A plain logistic curve would promise
+near certainty to the most extreme of millions of candidates, but even those often fail to meet.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import brentq, minimize
+from scipy.special import expit
+
+from .examples import Examples
+from .logistic import Vector
+from .settings import Settings
+
+
+class Calibration(NamedTuple):
+    slope: float
+    intercept: float
+    ceiling: float
+
+
+def calibrate(
+    examples: list[Examples], weights: Vector, scores: Vector, stand_for: Vector, settings: Settings
+) -> Calibration:
+    """The curve's shape comes from the windows. Its intercept gives today's candidates, of which
+    `scores` is a weighted sample, the rate at which those of the recent windows met.
+    """
+    slope, ceiling = _shape([own for own in examples if own.has_both_outcomes], weights, settings)
+    rate = _recent_rate(examples, stand_for.sum())
+    ceiling = max(ceiling, min(2 * rate, (1 + rate) / 2))
+    logits, shares = (
+        (slope * scores, stand_for / stand_for.sum()) if len(scores) else (np.zeros(1), np.ones(1))
+    )
+    intercept = brentq(
+        lambda shift: ceiling * shares @ expit(logits + shift) - rate, -60 - logits.max(), 60 - logits.min()
+    )
+    return Calibration(slope, float(intercept), float(ceiling))
+
+
+def _recent_rate(examples: list[Examples], n_today: float) -> float:
+    """The share of candidates that met within a horizon, each horizon counting half as much as the next."""
+    recency = 0.5 ** np.arange(len(examples))
+    met = recency @ [own.n_met for own in examples]
+    exposed = recency @ [own.n_candidates * own.window.exposure for own in examples]
+    # Jeffreys' half a meeting keeps the rate above zero. It is spread over today's candidates if
+    # they are more, so that with no evidence they are not expected to meet even once between them.
+    rate = met / (exposed + 1) + 0.5 / (max(exposed, n_today) + _FEWEST)
+    return float(min(rate, 1 - 0.5 / (exposed + 1)))
+
+
+#: Nor is a lone candidate an even bet.
+_FEWEST = 10
+
+
+def _shape(examples: list[Examples], weights: Vector, settings: Settings) -> tuple[float, float]:
+    """Return the most probable slope and ceiling."""
+    centre, spread = np.transpose([settings.log_slope, settings.ceiling_odds])
+    theta = centre
+    if examples:
+        scores = np.concatenate([own.features @ weights.astype(np.float32) for own in examples]).astype(float)
+        met = np.concatenate([own.met for own in examples])
+        counts = np.concatenate([own.evidence for own in examples])
+        offsets = np.repeat([own.log_odds for own in examples], [len(own.met) for own in examples])
+
+        def objective(theta: Vector) -> tuple[float, Vector]:
+            slope, ceiling = np.exp(theta[0]), expit(theta[1])
+            rising = np.maximum(expit(slope * scores + offsets + theta[2]), 1e-300)
+            chances = ceiling * rising
+            errors = counts * (chances - met) / (1 - chances)
+            pull = (theta[:2] - centre) / spread
+            gradient = [
+                slope * (errors * scores) @ (1 - rising),
+                errors.sum() * (1 - ceiling),
+                errors @ (1 - rising),
+            ]
+            loss = pull @ pull / 2 - counts @ np.log(np.where(met, chances, 1 - chances))
+            return loss, gradient + np.append(pull / spread, 0)
+
+        bounds = [(-3, 3), (-10, 10), (-30, 30)]
+        theta = minimize(objective, [*centre, 0], jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-12).x
+    return float(np.exp(theta[0])), float(expit(theta[1]))

@@ -1,0 +1,46 @@
+"""The history at a cut, and the names of the features that are made from it."""
+
+import math
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from ... import _core
+from ...data import Events
+from ...data.internal import project_first
+from .horizon import Horizon, clock_of
+from .settings import Settings
+
+
+def half_lives(settings: Settings) -> list[float]:
+    return [math.inf, *(settings.half_life / settings.half_life_ratio**step for step in range(3))]
+
+
+def feature_table(full: bool, settings: Settings) -> pd.DataFrame:
+    """Return each feature's `subject`, name, `half_life` and `statistic`."""
+    lives = half_lives(settings)
+    rows = [
+        (subject, name, math.nan if lane is None else lives[lane], statistic)
+        for subject, name, lane, statistic in _core.feature_names(full)
+    ]
+    return pd.DataFrame(rows, columns=["subject", "feature", "half_life", "statistic"])
+
+
+class Past:
+    """The first `count` events. Nothing in it depends on the later ones."""
+
+    def __init__(
+        self, events: Events, count: int, horizon: Horizon, settings: Settings, n_jobs: int | None
+    ) -> None:
+        self.events, self.count, self.horizon = events, count, horizon
+        self.settings, self.n_jobs = settings, n_jobs
+        self.projection = project_first(events, count, n_jobs)
+
+    @cached_property
+    def history(self) -> _core.History:
+        lives = half_lives(self.settings)
+        floors = (self.settings.floor * np.sqrt(np.minimum(lives, 1))).tolist()
+        times = None if self.horizon.duration is None else clock_of(self.events)[: self.count]
+        clock = None if times is None else (times, times[-1])
+        return _core.History(self.projection, (lives, floors), clock, self.n_jobs)

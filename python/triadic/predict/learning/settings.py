@@ -1,0 +1,31 @@
+"""Every hand-set number of the learned predictors. `benches/accuracy/ablation.py` measures each."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Settings:
+    #: The longest finite half-life, as a share of the past, and the ratio of each to the next.
+    half_life: float = 0.2
+    half_life_ratio: float = 5.0
+    #: Added to a count before its logarithm; for a half-life h, this times the root of h.
+    floor: float = 0.25
+    #: Training windows go back until they cover this share of the events, or there are this many.
+    reach: float = 0.5
+    max_windows: int = 10
+    #: A window's examples: the most that met, and the most that did not.
+    n_met: int = 1000
+    n_unmet: int = 3000
+    #: Added to a feature's deviation, so that one which hardly varies is not blown up.
+    min_deviation: float = 0.1
+    #: The precision of the normal prior on each standardised weight.
+    shrinkage: float = 250.0
+    #: Normal priors, as mean and deviation, on the log of the calibration's slope and on the
+    #: log-odds of its ceiling. The slope is below 1 since scores are judged on their own training data.
+    log_slope: tuple[float, float] = (-0.2, 0.2)
+    ceiling_odds: tuple[float, float] = (0.0, 1.0)
+    #: The length of the forecaster's shortlist.
+    shortlist: int = 40_000
+
+
+SETTINGS = Settings()

@@ -1,0 +1,123 @@
+"""Turns the sets and restrictions that users give into the codes that the core takes."""
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ..counting import Cliques, Restriction
+from ..data.internal import NEVER
+from ..data.labels import MEMBER_COLUMNS, Codes, Nodes, as_labels, flatten
+
+
+@dataclass(frozen=True)
+class SetList:
+    """Sets of any sizes: where each starts, and the codes of all members."""
+
+    offsets: NDArray[np.uintp]
+    members: Codes
+
+    @classmethod
+    def of_sizes(cls, sizes: NDArray[np.integer], members: Codes) -> Self:
+        return cls(np.concatenate([[0], np.cumsum(sizes)]).astype(np.uintp), members)
+
+    @classmethod
+    def of_rows(cls, rows: Codes) -> Self:
+        return cls.of_sizes(np.full(len(rows), rows.shape[1]), rows.ravel())
+
+    @classmethod
+    def concat(cls, parts: Sequence[Self]) -> Self:
+        sizes, members = zip(*((part.sizes, part.members) for part in parts), strict=True)
+        return cls.of_sizes(np.concatenate(sizes), np.concatenate(members))
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    @property
+    def sizes(self) -> NDArray[np.intp]:
+        return np.diff(self.offsets).astype(np.intp)
+
+    @property
+    def arrays(self) -> tuple[NDArray[np.uintp], Codes]:
+        return self.offsets, self.members
+
+    def take(self, positions: NDArray[np.intp]) -> Self:
+        sizes = self.sizes[positions]
+        shifts = self.offsets[positions].astype(np.intp) - (np.cumsum(sizes) - sizes)
+        return self.of_sizes(sizes, self.members[np.repeat(shifts, sizes) + np.arange(sizes.sum())])
+
+    def to_tuples(self, nodes: Nodes) -> list[tuple[Hashable, ...]]:
+        labels = nodes.labels[self.members].tolist()
+        return [tuple(labels[start:end]) for start, end in pairwise(self.offsets.tolist())]
+
+
+def to_sets(sets: Any, nodes: Nodes) -> SetList:
+    """Take sets of labels, of any sizes; a table such as that of `top`; or `Cliques`."""
+    if isinstance(sets, pd.DataFrame) and "members" in sets:
+        sets = sets["members"]
+    if isinstance(sets, Cliques | pd.DataFrame):
+        return SetList.of_rows(to_rows(sets, nodes))
+    members, sizes = flatten(sets, "sets")
+    return SetList.of_sizes(sizes, nodes.find(members))
+
+
+def to_rows(sets: Any, nodes: Nodes) -> Codes:
+    """As `to_sets`, for sets of one size: a row for each."""
+    if isinstance(sets, Cliques):
+        rows = sets.indices.view(np.uint32)
+        if sets.nodes is nodes.labels or np.array_equal(sets.nodes, nodes.labels):
+            return rows
+        used = np.zeros(len(sets.nodes), bool)
+        used[rows] = True
+        translated = np.zeros(len(used), np.uint32)
+        translated[used] = nodes.find(sets.nodes[used])
+        return translated[rows]
+    if isinstance(sets, pd.DataFrame) and "members" not in sets:
+        if not (names := [name for name in MEMBER_COLUMNS if name in sets] or list(sets)):
+            raise ValueError("the table of sets has no columns")
+        return np.column_stack([nodes.find(as_labels(sets[name])) for name in names])
+    listed = to_sets(sets, nodes)
+    if ((sizes := listed.sizes) != sizes[:1]).any():
+        raise ValueError("all sets must have the same number of nodes")
+    return listed.members.reshape(len(sizes), sizes[0] if len(sizes) else 3)
+
+
+def to_restriction(nodes: Nodes, containing: Any, among: Any, across: Any, size: int | None) -> Restriction:
+    """Check the arguments of `top`, for sets of this size."""
+    required = None if containing is None else _one_or_several(containing, nodes)
+    if required is not None and size is not None and len(required) > size:
+        raise ValueError(f"containing names {len(required)} nodes, but the sets have only {size}")
+    return Restriction(
+        required,
+        None if among is None else nodes.find(as_labels(among, "among")),
+        None if across is None else _label_codes(across, nodes),
+    )
+
+
+def _one_or_several(value: Any, nodes: Nodes) -> Codes:
+    # A tuple may be one node's label.
+    is_one = isinstance(value, str | bytes) or not isinstance(value, Iterable)
+    is_one = is_one or (
+        isinstance(value, tuple | frozenset) and any(value == own for own in nodes.labels.tolist())
+    )
+    return np.unique(nodes.find(as_labels([value] if is_one else value, "containing")))
+
+
+def _label_codes(across: Any, nodes: Nodes) -> Codes:
+    """Number the nodes' attributes. A node without one spans nothing."""
+    if not isinstance(across, Mapping | pd.Series):
+        raise TypeError(f"across must map nodes to an attribute, not be a {type(across).__name__}")
+    attributes = dict(across.items())
+    codes, values = pd.factorize(
+        as_labels([attributes.get(node) for node in nodes.labels.tolist()], "across")
+    )
+    if len(values) < 2:
+        examples = ", ".join(map(repr, nodes.labels[:3].tolist()))
+        raise ValueError(
+            f"across must give the nodes at least two different values; the nodes are {examples}, ..."
+        )
+    return np.where(codes < 0, NEVER, codes).astype(np.uint32)

@@ -1,0 +1,8 @@
+//! Validated data: events, the graph of their pairs, and batches of node sets.
+
+pub mod contacts;
+pub mod events;
+pub mod fingerprint;
+pub mod graph;
+pub mod projection;
+pub mod sets;

@@ -1,0 +1,183 @@
+//! The graph of the pairs that met, with the distinct groups behind it.
+
+use crate::data::events::Events;
+use crate::data::graph::Graph;
+use crate::distinct::{Distinct, distinct};
+use crate::error::{Error, Result};
+use crate::job::Job;
+use crate::lists::{Lists, PREFETCHED, sort_short};
+use crate::{NONE, ensure};
+
+/// The most subsets of one size that the distinct groups may hold. One group of 3,900 reaches it.
+pub const MAX_SUBSETS: f64 = 1e10;
+
+#[derive(Debug)]
+pub struct Projection {
+    pub graph: Graph,
+    /// Distinct groups, as ascending ranks, in the order in which they first met.
+    pub groups: Lists<u32>,
+    /// Each rank's groups, ascending.
+    pub memberships: Lists<u32>,
+    pub group_of_event: Vec<u32>,
+    /// For each event, the share of events that came later.
+    pub ages: Vec<f64>,
+}
+
+impl Projection {
+    /// Projects the first `n_events`; nothing in the result depends on the later ones.
+    pub fn new(events: &Events, n_events: usize, job: &Job) -> Result<Self> {
+        ensure!(n_events <= events.groups().len(), "there are fewer than {n_events} events");
+        let n = events.n_nodes();
+        let Distinct { codes: group_of_event, firsts } =
+            distinct(n_events, |event| &events.groups()[event], job)?;
+        let mut groups = events.groups().gathered(&firsts, job)?;
+        check_subsets(&groups, 3)?;
+        let (by_id, ages) = job.join(|| groups.transposed(n), || events.ages(n_events));
+        let graph = Graph::new(&neighbors(&groups, &by_id, job)?, job)?;
+        groups.update(job, |_, members| {
+            for member in members.iter_mut() {
+                *member = graph.rank(*member);
+            }
+            sort_short(members);
+        })?;
+        let memberships = by_id.gathered(graph.ids(), job)?;
+        Ok(Self { graph, groups, memberships, group_of_event, ages })
+    }
+
+    /// A plain graph: nothing ever met, so that every clique is open.
+    pub fn of_graph(graph: Graph) -> Self {
+        let memberships = Lists::grouped(graph.n_nodes(), std::iter::empty());
+        Self { graph, groups: Lists::default(), memberships, group_of_event: Vec::new(), ages: Vec::new() }
+    }
+
+    /// The number of groups among the first events. Groups are numbered as they first meet.
+    pub fn n_groups_before(&self, n_events: usize) -> u32 {
+        self.group_of_event[..n_events].iter().max().map_or(0, |last| last + 1)
+    }
+
+    /// Visits the groups of `u` that have `at_least` members of higher rank, earliest first, with
+    /// those members.
+    #[inline]
+    pub fn for_each_tail<'a>(&'a self, u: u32, at_least: usize, mut visit: impl FnMut(u32, &'a [u32])) {
+        const CHUNK: usize = 64;
+        for groups in self.memberships[u as usize].chunks(CHUNK) {
+            // Without a branch, since they pass at random; this also overlaps their cache misses.
+            let (mut kept, mut count) = ([0; CHUNK], 0);
+            for &group in groups {
+                let members = &self.groups[group as usize];
+                kept[count % CHUNK] = group;
+                count += usize::from(members[members.len().saturating_sub(at_least)] > u);
+            }
+            for &group in &kept[..count] {
+                let members = &self.groups[group as usize];
+                visit(group, &members[members.iter().filter(|&&v| v <= u).count()..]);
+            }
+        }
+    }
+
+    /// Each group's sum of 0.5^(age / half-life) over its events, times their weights if given.
+    pub fn group_weights(&self, half_life: f64, event_weights: Option<&[f64]>) -> Vec<f64> {
+        let mut sums = vec![0.0; self.groups.len()];
+        for (event, (&group, age)) in self.group_of_event.iter().zip(&self.ages).enumerate() {
+            sums[group as usize] +=
+                (-age / half_life).exp2() * event_weights.map_or(1.0, |weights| weights[event]);
+        }
+        sums
+    }
+
+    /// For each rank, the sum of its groups' weights.
+    pub fn node_sums(&self, weights: &[f64]) -> Vec<f64> {
+        self.memberships
+            .iter()
+            .map(|groups| groups.iter().map(|&group| weights[group as usize]).sum())
+            .collect()
+    }
+
+    /// For each edge, the sum of the weights of the groups that hold it; 0 for "no edge".
+    pub fn edge_sums(&self, weights: &[f64], job: &Job) -> Result<Vec<f64>> {
+        let mut sums =
+            self.fold_edges(job, |sum: &mut f64, group| *sum += weights[group], |_, _, sum| sum)?;
+        sums.push(0.0);
+        Ok(sums)
+    }
+
+    /// Folds each edge's groups, earliest first, and maps the edge's ends and result to a value.
+    pub fn fold_edges<S: Clone + Default + Send, T: Send>(
+        &self,
+        job: &Job,
+        add: impl Fn(&mut S, usize) + Sync,
+        finish: impl Fn(u32, u32, S) -> T + Sync,
+    ) -> Result<Vec<T>> {
+        let n = self.graph.n_nodes();
+        let blocks = job.map_blocks(
+            n,
+            16,
+            || (vec![0; n], Vec::new()),
+            |(positions, states), block| {
+                let mut values = Vec::new();
+                for u in block.map(|u| u as u32) {
+                    let later = self.graph.later(u);
+                    for (position, &v) in (0_u32..).zip(later) {
+                        positions[v as usize] = position;
+                    }
+                    states.resize(later.len(), S::default());
+                    self.for_each_tail(u, 1, |group, tail| {
+                        for &v in tail {
+                            add(&mut states[positions[v as usize] as usize], group as usize);
+                        }
+                    });
+                    values.extend(later.iter().zip(states.drain(..)).map(|(&v, state)| finish(u, v, state)));
+                }
+                Ok(values)
+            },
+        )?;
+        let mut values = Vec::with_capacity(self.graph.n_edges() + 1);
+        values.extend(blocks.into_iter().flatten());
+        Ok(values)
+    }
+}
+
+#[inline]
+pub fn choose(n: usize, k: usize) -> f64 {
+    (0..k).map(|i| n.saturating_sub(i) as f64).product::<f64>() / (1..=k).product::<usize>() as f64
+}
+
+/// Refuses groups whose subsets of `size` members would take minutes just to walk through.
+pub fn check_subsets(groups: &Lists<u32>, size: usize) -> Result<()> {
+    let subsets: f64 =
+        groups.iter().filter(|group| group.len() >= size).map(|group| choose(group.len(), size)).sum();
+    if subsets > MAX_SUBSETS {
+        return Err(Error::EventsTooLarge(format!(
+            "the events hold {subsets:.1e} sets of {size} members, past the limit of {MAX_SUBSETS:.0e}, and the \
+             largest has {} members",
+            groups.iter().map(<[u32]>::len).max().unwrap_or(0)
+        )));
+    }
+    Ok(())
+}
+
+fn neighbors(groups: &Lists<u32>, memberships: &Lists<u32>, job: &Job) -> Result<Lists<u32>> {
+    let n = memberships.len();
+    let scratch = || (vec![NONE; n], vec![0; n + 1]);
+    let blocks = job.map_blocks(n, n.div_ceil(1024).max(1), scratch, |(seen_by, found), block| {
+        let mut lists = Lists::default();
+        for u in block {
+            seen_by[u] = u as u32;
+            let mut count = 0;
+            let own = &memberships[u];
+            for (at, &group) in own.iter().enumerate() {
+                if at.is_multiple_of(PREFETCHED) && own.len() > 8 {
+                    groups.prefetch(&own[at..]);
+                }
+                for &v in &groups[group as usize] {
+                    found[count] = v;
+                    count += usize::from(seen_by[v as usize] != u as u32);
+                    seen_by[v as usize] = u as u32;
+                }
+            }
+            lists.push(found[..count].iter().copied());
+        }
+        Ok(lists)
+    })?;
+    Ok(Lists::concat(blocks))
+}

@@ -1,0 +1,34 @@
+//! A uniform sample of a source's sets: those with the highest random keys (bottom-k sampling;
+//! Cohen and Kaplan, 2007). Renaming nodes keeps the sample.
+
+use super::{Top, top};
+use crate::data::fingerprint;
+use crate::data::projection::Projection;
+use crate::data::sets::Sets;
+use crate::error::Result;
+use crate::hash::mix;
+use crate::job::Job;
+use crate::propose::Source;
+use crate::scorer::Scorer;
+
+/// Up to `limit` sets. The source must be written in the ranks of `projection`.
+pub fn sample(projection: &Projection, source: &impl Source, limit: usize, job: &Job) -> Result<Top> {
+    let mut group_keys = vec![0_u64; projection.groups.len()];
+    for (&group, age) in projection.group_of_event.iter().zip(&projection.ages) {
+        group_keys[group as usize] = mix(group_keys[group as usize] ^ (age + 1.0).to_bits());
+    }
+    let keys = RandomKeys(fingerprint::of_nodes(projection.graph.n_nodes(), &projection.groups, &group_keys));
+    top(source, &keys, limit, job)
+}
+
+struct RandomKeys(Vec<u64>);
+
+impl Scorer for RandomKeys {
+    fn width(&self) -> usize {
+        1
+    }
+
+    fn write(&self, sets: &Sets, scores: &mut [f64]) {
+        sets.fill(scores, |nodes, _| (fingerprint::of_set(&self.0, nodes) >> 11) as i64 as f64);
+    }
+}
