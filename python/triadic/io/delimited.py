@@ -18,10 +18,10 @@ from numpy.typing import NDArray
 
 from .._checks import plural
 from .._extras import require
+from .columns import TEXT, Column, Table, is_blank, mask, matches
 from .layout import WHITESPACE, Row, find_layout, find_separator, split_line, trimmed
 from .options import Reading
 from .source import check_unpacked_size
-from .table import TEXT, Column, Table, is_blank, mask, matches
 from .vocabulary import is_known
 
 SAMPLE_LINES = 200

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from .. import _core
 from .._checks import plural
 from ..data.labels import Nodes, as_labels, sort_codes
+from .columns import TEXT, Column, is_text, mask, matches, plain, text_offsets
 from .options import Reading
-from .table import TEXT, Column, is_text, mask, matches, plain, text_offsets
 
 Numbered = tuple[NDArray[np.int32], Column]
 

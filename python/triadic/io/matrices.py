@@ -13,9 +13,9 @@ from ..data import Events, Graph
 from ..data.graph import check_node_count
 from ..data.internal import events_from_codes, with_nodes
 from ..data.labels import Nodes
+from .columns import TEXT, Table, to_numbers
 from .ids import to_nodes
 from .options import Reading
-from .table import TEXT, Table, to_numbers
 
 
 def from_matrix(matrix: Any, reading: Reading, nodes: Any = None) -> Events | Graph:

@@ -4,10 +4,10 @@ import numpy as np
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from .columns import Column, Table, is_blank, is_list, is_text, matches, plain
 from .ids import concat
 from .options import Reading
 from .roles import Roles
-from .table import Column, Table, is_blank, is_list, is_text, matches, plain
 from .vocabulary import SENDER, stem
 
 _PLACEHOLDER = r"(?i)^\[(no [^\]]* available|anonymous)\]$"

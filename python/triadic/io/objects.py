@@ -12,14 +12,14 @@ from scipy import sparse
 
 from ..data import Events, Graph
 from ..data.labels import flatten
+from .assemble import from_table
+from .columns import Table
 from .finish import finish, to_events, to_graph
 from .hypergraphs import from_members
 from .matrices import from_matrix
 from .networks import from_igraph, from_networkx
 from .options import Options, Reading
 from .reader import read_file
-from .table import Table
-from .tables import from_table
 
 
 def as_events(data: Any, **options: Any) -> Events:

@@ -15,6 +15,8 @@ import pyarrow.parquet
 from .._checks import one_of
 from ..data import Events, Graph
 from . import networks
+from .assemble import SHAPES, from_cells, from_table
+from .columns import Table
 from .delimited import Cells, parse_text, parse_workbook
 from .finish import finish, to_events, to_graph
 from .hypergraphs import parse_json
@@ -22,8 +24,6 @@ from .matrices import is_matrix_market, parse_matrix_market
 from .options import Options, Reading
 from .simplices import find_parts, read_simplices
 from .source import extension, read_bytes, read_utf8
-from .table import Table
-from .tables import SHAPES, from_cells, from_table
 
 FORMATS = (*SHAPES, "hif", "json", "jsonl", "konect", "mtx", *networks.FORMATS)
 _BY_EXTENSION = {

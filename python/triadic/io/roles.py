@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow.compute as pc
 
 from . import vocabulary as words
+from .columns import Column, Table, is_blank, is_list, is_text, mask, matches, to_numbers
 from .options import Options, Reading, listed
-from .table import Column, Table, is_blank, is_list, is_text, mask, matches, to_numbers
 from .vocabulary import stem
 
 HOW = "name the columns with event= and node=, or with members= (--event, --node, --members)"

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from ..data import Events
 from ..data.internal import events_from_codes
 from ..data.labels import Nodes, as_labels, encode
+from .columns import TEXT, is_blank, matches, to_numbers
 from .options import Reading
 from .source import read_utf8
-from .table import TEXT, is_blank, matches, to_numbers
 
 _PART = re.compile(
     r"(.*?)-?(nverts|simplices|times|node-labels)(\.txt)?(\.(?:gz|bz2|xz|zst|zip))?", re.IGNORECASE

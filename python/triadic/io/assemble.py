@@ -1,4 +1,4 @@
-"""Tables and rows become events or a graph."""
+"""Assembles events or a graph from the rows of a table."""
 
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -15,13 +15,13 @@ from ..data import Events, Graph
 from ..data.internal import events_from_codes, graph_from_codes
 from ..data.labels import Codes, Nodes
 from ..data.times import Times, as_times, window_starts
+from .columns import TEXT, Column, Table, is_blank, is_text, mask, matches, to_numbers
 from .delimited import Cells
 from .ids import to_codes, to_nodes
 from .matrices import from_square
 from .members import find_members
 from .options import Reading
 from .roles import Roles, find_roles
-from .table import TEXT, Column, Table, is_blank, is_text, mask, matches, to_numbers
 
 SHAPES = ("long", "wide", "groups", "contacts", "edges", "matrix")
 
