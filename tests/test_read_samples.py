@@ -53,7 +53,7 @@ def test_what_is_ambiguous_names_its_option(data):
     with pytest.raises(ValueError, match="missing=9"):
         td.read_graph(files / "klas12b-net-2.dat")
     assert td.count_triangles(td.read_graph(files / "klas12b-net-2.dat", missing=9)).total == 115
-    with pytest.raises(ValueError, match="format='edges', 'contacts'"):
+    with pytest.raises(ValueError, match="format='edges' or format='contacts'"):
         td.read_graph(files / "workplace.dat")
     with pytest.raises(ValueError, match="member_sep"):
         td.read_events(files / "authors-export.csv", members="Authors")

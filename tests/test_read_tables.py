@@ -141,7 +141,7 @@ def test_shapes(file, text, options, groups):
         ("members,start date,end date\na,2020-01-01,2020-01-02\n", "time="),
         ("1 2 3\n2 3 4\n1 3 4\n3 1 2\n", "format="),
         ("x,y\nann,bo\nbo,cy\n", "header="),
-        ("opus,writer\n1,ann\n1,bo\n2,bo\n", "event= and node="),
+        ("opus,writer\n1,ann\n1,bo\n2,bo\n", "event=..., node=..."),
     ],
 )
 def test_what_cannot_be_read_names_the_file_and_the_cause(file, content, message):

@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 from pandas.api.types import infer_dtype
 from pandas.tseries.api import guess_datetime_format
 
+from .._advice import Refusal
+
 Times: TypeAlias = pd.Index
 
 _YEAR_LAST = re.compile(r"^(?:[A-Za-z]+,? )?(\d{1,2})[-/. ](\d{1,2})[-/. ](?:\d{4}|\d{2})(?:$|[ T,])")
@@ -92,9 +94,10 @@ def _is_day_first(texts: Times) -> bool:
         )
     unclear = np.abs(fields[:, 0] - fields[:, 1]) > 0
     if unclear.any() and not (day_first.any() or month_first.any()):
-        raise ValueError(
-            f"the date {texts[unclear][0]!r} could have the day or the month first; "
-            "say which with dayfirst=True or False (--dayfirst or --no-dayfirst)"
+        raise Refusal(
+            f"the date {texts[unclear][0]!r} could have the day or the month first; say which with",
+            {"dayfirst": True},
+            {"dayfirst": False},
         )
     return bool(day_first.any())
 

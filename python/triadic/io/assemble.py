@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from .. import _core
+from .._advice import Omission, Refusal
 from .._checks import plural
 from ..data import Events, Graph
 from ..data.internal import events_from_codes, graph_from_codes
@@ -32,10 +33,11 @@ def from_cells(cells: Cells, reading: Reading) -> Events | Graph:
     by_column = any(column is not None for column in (options.node, options.members, options.event))
     if options.format == "groups" or (cells.is_ragged and options.format is None and not by_column):
         if options.format is None and _could_be_edges(cells, reading):
-            raise ValueError(
-                f"the rows have {cells.sizes.min()} to {cells.sizes.max()} cells; say whether "
-                "they are groups or "
-                "edges with format='groups' or 'edges' (--format)"
+            raise Refusal(
+                f"the rows have {cells.sizes.min()} to {cells.sizes.max()} cells; "
+                "say whether they are groups or edges with",
+                {"format": "groups"},
+                {"format": "edges"},
             )
         filled = ~is_blank(cells.values)
         rows = np.repeat(np.arange(len(cells.sizes)), cells.sizes)[filled]
@@ -62,9 +64,10 @@ def _check_first_row(table: Table) -> None:
     if len(table) < 3 or any(character.isdigit() or character == "@" for cell in first for character in cell):
         return
     if not any(mask(pc.is_in(column[1:], pa.array(first, TEXT))).any() for column in table.columns):
-        raise ValueError(
-            f"the first row, {', '.join(first)[:80]!r}, could be a header or data; "
-            "say which with header=True or False (--header or --no-header)"
+        raise Refusal(
+            f"the first row, {', '.join(first)[:80]!r}, could be a header or data; say which with",
+            {"header": True},
+            {"header": False},
         )
 
 
@@ -83,7 +86,7 @@ def from_table(table: Table, reading: Reading) -> Events | Graph:
     if not sizes.any():
         raise ValueError(f"no row has a member in {', '.join(map(repr, roles.members))}")
     if not sizes.all():
-        reading.notes.append(f"skipped {plural(int((sizes == 0).sum()), 'row')} without members")
+        reading.notes.append(Omission(f"skipped {plural(int((sizes == 0).sum()), 'row')} without members"))
         table, sizes = table.filter(sizes > 0), sizes[sizes > 0]
 
     # Rows with times are meetings, so a pair that repeats weighs more, unless the rows say otherwise.
@@ -117,9 +120,8 @@ def _times(table: Table, roles: Roles, reading: Reading) -> Times:
     blank = np.logical_or.reduce([is_blank(column) for column in columns])
     if blank.any():
         row = ", ".join(str(column[int(blank.argmax())]) for column in table.columns)
-        raise ValueError(
-            f"the row {row[:80]!r} has no time; fill it in, or use the rows' order with "
-            "time=False (--no-time)"
+        raise Refusal(
+            f"the row {row[:80]!r} has no time; fill it in, or use the rows' order with", {"time": False}
         )
     numbers = [to_numbers(column) for column in columns]
     if len(columns) == 1:
@@ -165,10 +167,10 @@ def _grouped(
     first[event[::-1]] = np.arange(len(runs))[::-1]
     if times is not None and (differs := np.asarray(times[first[event]] != times)).any():
         key = ", ".join(str(runs[name][int(differs.argmax())]) for name in roles.event)
-        raise ValueError(
-            f"the event {key!r} has several times; if they are separate events, give "
-            f"event={roles.event + roles.time} "
-            "(--event with both), or ignore the times with time=False (--no-time)"
+        raise Refusal(
+            f"the event {key!r} has several times; make an event of each, or ignore the times, with",
+            {"event": roles.event + roles.time},
+            {"time": False},
         )
     event_of_member = np.repeat(event, sizes)
     codes = codes[np.argsort(event_of_member, kind="stable")]
@@ -208,9 +210,7 @@ def _graph(
         if weights is None or np.isnan(weights).any():
             values = column.to_pandas() if is_text(column) else pd.Series([None])
             example = values[pd.to_numeric(values, errors="coerce").isna()].iloc[0]
-            raise ValueError(
-                f"the weight {example!r} is not a number; ignore weights with weight=False (--no-weight)"
-            )
+            raise Refusal(f"the weight {example!r} is not a number; ignore weights with", {"weight": False})
     return graph_from_codes(
         codes[np.repeat(pairs, sizes)].reshape(-1, 2), nodes, weights, bool(reading.options.directed)
     )

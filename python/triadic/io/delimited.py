@@ -16,6 +16,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 from numpy.typing import NDArray
 
+from .._advice import Omission, Refusal
 from .._checks import plural
 from .._extras import require
 from .columns import TEXT, Column, Table, is_blank, mask, matches
@@ -46,8 +47,9 @@ class Cells:
 
     def to_columns(self, width: int) -> list[Column]:
         if width * len(self.sizes) > MAX_PADDING * len(self.values) + 10**6:
-            raise ValueError(
-                "the rows differ too much in length for a table; for one group a line use format='groups'"
+            raise Refusal(
+                "the rows differ too much in length for a table; for one group a line use",
+                {"format": "groups"},
             )
         starts = np.cumsum(self.sizes) - self.sizes
         return [
@@ -103,15 +105,16 @@ def parse_text(content: bytes, reading: Reading) -> Table | Cells:
     if header is None:
         return cells
     if cells.sizes.max(initial=0) > len(header):
-        raise ValueError(
-            f"a row has more cells than the header {' '.join(header)!r}; is sep= (--sep) a space?"
+        raise Refusal(
+            f"a row has more cells than the header {' '.join(header)!r}; name the separator with",
+            {"sep": ...},
         )
     return _tidy(header, cells.to_columns(len(header)), reading)
 
 
 def _note_titles(count: int, reading: Reading) -> None:
     if count:
-        reading.notes.append(f"skipped {plural(count, 'title row')}")
+        reading.notes.append(Omission(f"skipped {plural(count, 'title row')}"))
 
 
 def _split_quoted(text: str, sep: str) -> list[Row]:
@@ -218,7 +221,7 @@ def _tidy(header: Row, columns: list[Column], reading: Reading) -> Table:
             repeats &= mask(pc.equal(pc.utf8_ltrim(column, "\ufeff"), name))
     for rows, kind in ((empty, "empty row"), (repeats, "repeated header")):
         if rows.any():
-            reading.notes.append(f"skipped {plural(int(rows.sum()), kind)}")
+            reading.notes.append(Omission(f"skipped {plural(int(rows.sum()), kind)}"))
     return table.filter(~(empty | repeats))
 
 
@@ -242,7 +245,7 @@ def parse_workbook(content: bytes, reading: Reading) -> Table | Cells:
     if len(names) > 1:
         names = [name for name in names if max(map(len, sheets[name])) > 1] or names
     if len(names) != 1:
-        raise ValueError(f"choose a sheet with sheet= (--sheet): {', '.join(map(repr, sheets))}")
+        raise Refusal("choose a sheet with", *({"sheet": name} for name in sheets))
     rows = sheets[names[0]]
     layout = find_layout(rows[:SAMPLE_LINES], reading.options)
     reading.notes.append(f"sheet {names[0]!r}")

@@ -9,6 +9,7 @@ import msgspec
 import numpy as np
 import pandas as pd
 
+from .._advice import Refusal
 from ..data import Events
 from ..data.internal import events_from_codes, members_of
 from ..data.labels import Labels, as_labels, encode, flatten, sort_order
@@ -81,9 +82,7 @@ def _from_edges(
         if any(value is not None for value in values):
             if None in values:
                 edge = edges[values.index(None)]
-                raise ValueError(
-                    f"the edge {edge!r} has no {key}; use the edges' order with time=False (--no-time)"
-                )
+                raise Refusal(f"the edge {edge!r} has no {key}; use the edges' order with", {"time": False})
             reading.notes.append(f"times are the edges' {key!r}")
             times = as_times(values, reading.options.dayfirst)
             break

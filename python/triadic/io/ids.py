@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from .. import _core
+from .._advice import Refusal
 from .._checks import plural
 from ..data.labels import Nodes, as_labels, sort_codes
 from .columns import TEXT, Column, is_text, mask, matches, plain, text_offsets
@@ -55,10 +56,11 @@ def to_codes(column: Column, typed: bool, reading: Reading) -> Numbered:
     shared = np.flatnonzero(np.bincount(kinds)[kinds] > 1)
     if not ignore_case and not matches(labels.take(shared), r"^\S+@\S+\.\S+$").all():
         first, second = labels.filter(kinds == kinds[shared[0]])[:2].to_pylist()
-        raise ValueError(
-            f"{first!r} and {second!r} differ only in how their letters are written; say whether "
-            "they are the "
-            "same with ignore_case=True or False (--ignore-case or --no-ignore-case)"
+        raise Refusal(
+            f"{first!r} and {second!r} differ only in how their letters are written; "
+            "say whether they are the same with",
+            {"ignore_case": True},
+            {"ignore_case": False},
         )
     reading.notes.append(
         f"merged {plural(len(labels) - len(alike[1]), 'id')} with another that differs only in case"

@@ -9,6 +9,7 @@ import pyarrow as pa
 import scipy.io
 from scipy import sparse
 
+from .._advice import Refusal
 from ..data import Events, Graph
 from ..data.graph import check_node_count
 from ..data.internal import events_from_codes, with_nodes
@@ -90,9 +91,11 @@ def from_square(table: Table, reading: Reading) -> Graph | None:
     if options.missing is not None:
         matrix[np.isin(matrix, options.missing)] = 0
     elif (codes := set(np.unique(matrix)) - {0, 1}) and codes <= {9, 10, 11, 99}:
-        raise ValueError(
+        raise Refusal(
             f"beside 0 and 1 it holds {min(codes):g}, a common code for a missing answer; "
-            f"give missing={min(codes):g} (--missing), or missing=0 if it is a weight"
+            "say whether it is that or a weight with",
+            {"missing": sorted(map(int, codes)) if len(codes) > 1 else int(min(codes))},
+            {"missing": 0},
         )
     reading.notes.append("a square matrix")
     reading.wanted = "graph"

@@ -4,6 +4,7 @@ import numpy as np
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from .._advice import Refusal
 from .columns import Column, Table, is_blank, is_list, is_text, matches, plain
 from .ids import concat
 from .options import Reading
@@ -60,9 +61,11 @@ def _split(column: Column, name: str, commas_in_names: bool, reading: Reading) -
         )
         unclear = initials | matches(filled, r"\p{Lu}\S* and \p{Lu}")
         if unclear.any():
-            raise ValueError(
+            raise Refusal(
                 f"it is not clear what separates the members in {filled.filter(unclear)[0].as_py()[:80]!r}; "
-                "use a column of ids with members=, or give member_sep= (--members, --member-sep)"
+                "name a column of ids, or the separator, with",
+                {"members": ...},
+                {"member_sep": ...},
             )
         pattern = r"\s*,\s*"
     return pc.split_pattern_regex(column, pattern)

@@ -12,6 +12,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet
 
+from .._advice import Refusal
 from .._checks import one_of
 from ..data import Events, Graph
 from . import networks
@@ -92,8 +93,11 @@ def read_file(path: PathLike, options: Options, wanted: Literal["events", "graph
         one_of("format", options.format, FORMATS)
     try:
         return finish(_parse(path, reading), reading)
+    except Refusal as refusal:
+        refusal.filename = str(path)
+        raise
     except (ValueError, TypeError, OverflowError, pa.ArrowException) as error:
-        raise ValueError(f"{path}: {error}") from error
+        raise Refusal(str(error), filename=str(path)) from error
 
 
 def _parse(path: Path, reading: Reading) -> Events | Graph:

@@ -5,12 +5,11 @@ from dataclasses import dataclass, field
 import numpy as np
 import pyarrow.compute as pc
 
+from .._advice import Refusal
 from . import vocabulary as words
 from .columns import Column, Table, is_blank, is_list, is_text, mask, matches, to_numbers
 from .options import Options, Reading, listed
 from .vocabulary import stem
-
-HOW = "name the columns with event= and node=, or with members= (--event, --node, --members)"
 
 
 @dataclass
@@ -86,8 +85,9 @@ def _time_columns(table: Table, names: list[str]) -> list[str]:
         return [by_stem["publicationyear"]]
     found = [name for name in found if stem(name) not in parts] or found
     if len(found) > 1:
-        raise ValueError(
-            f"{' and '.join(map(repr, found))} could each be the time; choose with time= (--time)"
+        raise Refusal(
+            f"{' and '.join(map(repr, found))} could each be the time; choose with",
+            *({"time": name} for name in found),
         )
     return found
 
@@ -96,8 +96,9 @@ def _only(names: list[str], role: str) -> list[str]:
     """Ids win over names, which hold commas and are not unique."""
     names = [name for name in names if words.is_id(name)] or names
     if len(names) > 1:
-        raise ValueError(
-            f"{' and '.join(map(repr, names))} could each hold the {role}; choose with {role}= (--{role})"
+        raise Refusal(
+            f"{' and '.join(map(repr, names))} could each hold the {role}; choose with",
+            *({role: name} for name in names),
         )
     return names
 
@@ -122,9 +123,9 @@ def _by_name(table: Table, names: list[str], options: Options) -> Roles:
     nodes = named(words.NODE) or named(words.WEAK_NODE) or lists
     nodes = nodes or [name for name in names if stem(name) not in words.EVENT]
     if not nodes or (len(nodes) > 1 and not any(map(words.is_known, nodes))):
-        raise ValueError(f"no column is known to hold the nodes; {table.describe()}; {HOW}")
+        raise _unnamed_columns(f"no column is known to hold the nodes; {table.describe()}")
     if len({stem(name) for name in nodes}) > 1:
-        raise ValueError(f"{' and '.join(map(repr, nodes))} could each hold the node; {HOW}")
+        raise _unnamed_columns(f"{' and '.join(map(repr, nodes))} could each hold the node")
     nodes = _only(nodes, "node")
     several = is_text(table[nodes[0]]) and matches(table[nodes[0]][:1000], r"[;|]").mean() > 0.2
     return Roles(nodes, lists=nodes if several or nodes == lists else [])
@@ -145,8 +146,8 @@ def _event_columns(table: Table, names: list[str], roles: Roles, is_long: bool) 
     if known or len(others) == 1:
         return known or others
     if others or not roles.time:
-        raise ValueError(
-            f"no column is known to hold the event; {table.describe()}; name it with event= (--event)"
+        raise Refusal(
+            f"no column is known to hold the event; {table.describe()}; name it with", {"event": ...}
         )
     return roles.time
 
@@ -174,18 +175,16 @@ def _by_position(table: Table, names: list[str], has_time: bool, reading: Readin
     format, wanted = reading.options.format, reading.wanted
     columns = [table[name] for name in names]
     if len(names) < 2:
-        raise ValueError(
-            "it has one column; if cells are separated by an unusual character, give sep= (--sep)"
-        )
+        raise Refusal("it has one column; if cells are separated by an unusual character, give", {"sep": ...})
     if format == "groups":
         return Roles(names)
     if format == "long":
         if reading.options.event is not None:
             return Roles(names[:1])
-        raise ValueError(f"{table.describe()}; {HOW}")
+        raise _unnamed_columns(table.describe())
     if format == "contacts" or (format is None and not has_time and _looks_like_contacts(columns)):
         if format is None and (wanted == "graph" or not _is_sorted(columns[0])):
-            raise ValueError(_three_ways(table))
+            raise _ambiguous_rows(table)
         return (
             Roles(names[:2], contacts=True) if has_time else Roles(names[1:3], time=names[:1], contacts=True)
         )
@@ -193,12 +192,12 @@ def _by_position(table: Table, names: list[str], has_time: bool, reading: Readin
     extra = [to_numbers(column) for column in columns[2:]]
     if format is None and wanted != "graph":
         if table.has_header and len(names) == 2 and not (_share_in(*columns) or _share_in(*columns[::-1])):
-            raise ValueError(f"{table.describe()}; {HOW}")
+            raise _unnamed_columns(table.describe())
         if extra and not has_time:
             alike = all(_share_in(column, columns[1]) > 0 for column in columns[2:])
             if not any(map(_is_clock, columns)) and alike:
                 return Roles(names)
-            raise ValueError(_three_ways(table))
+            raise _ambiguous_rows(table)
     roles = Roles(names[:2])
     for name, column, numbers in zip(names[2:4], columns[2:4], extra, strict=False):
         # Seconds since 1970 are never a weight.
@@ -207,7 +206,7 @@ def _by_position(table: Table, names: list[str], has_time: bool, reading: Readin
         elif name == names[2] and numbers is not None:
             roles.weight = name
         elif name == names[2] and reading.options.weight is None:
-            raise ValueError(f"column {name} is not a weight; ignore it with weight=False (--no-weight)")
+            raise Refusal(f"column {name} is not a weight; ignore it with", {"weight": False})
     return roles
 
 
@@ -216,10 +215,15 @@ def _is_sorted(column: Column) -> bool:
     return numbers is None or bool((np.diff(numbers) >= 0).mean() > 0.95)
 
 
-def _three_ways(table: Table) -> str:
+def _unnamed_columns(cause: str) -> Refusal:
+    return Refusal(f"{cause}; name the columns with", {"event": ..., "node": ...}, {"members": ...})
+
+
+def _ambiguous_rows(table: Table) -> Refusal:
     first = " ".join(str(column[0]) for column in table.columns[:5])
-    return (
+    return Refusal(
         f"a row such as {first!r} could be an edge (i j weight), a contact (t i j) or a group; "
-        "say which with "
-        "format='edges', 'contacts' or 'groups' (--format), or number the columns with members= and time="
+        "say which, or number the columns, with",
+        *({"format": format} for format in ("edges", "contacts", "groups")),
+        {"members": ..., "time": ...},
     )

@@ -12,6 +12,8 @@ from typing import Any
 import pyarrow as pa
 import webencodings
 
+from .._advice import Refusal
+
 #: A file may unpack to this many times its size, or to `ALWAYS_ALLOWED` bytes if that is more.
 MAX_EXPANSION = 200
 ALWAYS_ALLOWED = 256 * 2**20
@@ -64,15 +66,16 @@ def read_bytes(path: Path) -> bytes:
 
 def read_utf8(path: Path, encoding: str) -> bytes:
     """Return the file's text, as UTF-8. A byte-order mark overrides `encoding`, as in a browser."""
-    advice = "name its encoding with encoding= (--encoding), such as windows-1252 or utf-16le"
+    advice = "name the file's encoding, such as"
+    choices = {"encoding": "windows-1252"}, {"encoding": "utf-16le"}
     content = read_bytes(path)
     try:
         if encoding != "utf-8" or not content.isascii():
             content = webencodings.decode(content, encoding, errors="strict")[0].encode()
     except UnicodeDecodeError as error:
-        raise ValueError(f"byte {error.start + 1:,} is not {error.encoding} text; {advice}") from error
+        raise Refusal(f"byte {error.start + 1:,} is not {error.encoding} text; {advice}", *choices) from error
     except LookupError as error:
-        raise ValueError(f"there is no encoding {encoding!r}; {advice}") from error
+        raise Refusal(f"there is no encoding {encoding!r}; {advice}", *choices) from error
     if b"\0" in content:
-        raise ValueError(f"it holds zero bytes, so it is not {encoding} text; {advice}")
+        raise Refusal(f"it holds zero bytes, so it is not {encoding} text; {advice}", *choices)
     return content

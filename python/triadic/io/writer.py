@@ -12,6 +12,7 @@ from typing import Any
 import msgspec
 import pandas as pd
 
+from .._advice import Refusal
 from .._extras import require
 from ..data import Events, Graph
 from .export import to_networkx
@@ -122,6 +123,6 @@ def write(data: Any, path: PathLike, *, communities: Iterable[Iterable[Hashable]
                 raise TypeError(f"cannot write {type(data).__name__} as a table")
             TABLE_WRITERS[suffix](frame.reset_index() if any(frame.index.names) else frame, temporary)
         else:
-            raise ValueError(
-                f"{path}: cannot write this as {suffix!r}; use one of {', '.join(TABLE_WRITERS)}"
+            raise Refusal(
+                f"cannot write this as {suffix!r}; use one of {', '.join(TABLE_WRITERS)}", filename=str(path)
             )
