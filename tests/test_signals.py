@@ -127,9 +127,30 @@ def test_missing_values_and_constant_columns(signals):
     [
         ((5, 4), {}, "too few rows"),
         ((50, 1), {}, "at least two"),
-        ((20, 2000), {"order": 3}, "1,333,335,000 candidate terms"),
+        ((20, 2000), {"order": 3}, "1,337,337,000 candidate terms"),
     ],
 )
 def test_impossible_fits_are_refused(shape, options, message):
     with pytest.raises(ValueError, match=message):
         td.GraphVolterra(**options).fit(np.random.default_rng(0).random(shape))
+
+
+@pytest.mark.parametrize("candidates", [None, [(0, 1), (2, 3)]])
+@pytest.mark.parametrize("power", [2, 3])
+def test_a_term_may_repeat_a_signal(power, candidates):
+    X = np.random.default_rng(0).standard_normal((400, 5)) + 1
+    X[:, 0] = X[:, 1] ** power + 0.01 * X[:, 0]
+    model = td.GraphVolterra(power, candidates=candidates).fit(X)
+    assert model.kernels(power).query("node == 0").to_numpy().tolist() == [
+        [0, *[1] * power, pytest.approx(1, abs=0.01)]
+    ]
+    assert model.kernels(1).query("node == 0 and a == 1").value.tolist() == pytest.approx([0], abs=0.01)
+    assert model.interactions(2).iloc[0, :2].tolist() == [0, 1]
+
+
+def test_a_binary_signal_is_not_squared():
+    for seed in range(10):
+        X = np.random.default_rng(seed).standard_normal((400, 3))
+        X[:, 1] = X[:, 1] > 0.7
+        X[:, 0] += 3 * X[:, 1]
+        assert td.GraphVolterra().fit(X).kernels(2).query("node == 0").empty

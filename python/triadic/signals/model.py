@@ -1,16 +1,15 @@
-"""The estimator: checks its input, selects terms, and reports kernels in the signals' own units."""
+"""The estimator: checks its arguments, and reports results in the signals' own units and labels."""
 
-import math
-import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import combinations, permutations
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
+from sklearn.metrics import r2_score
 from sklearn.utils.validation import check_is_fitted
 
 from .._checks import number, one_of, plural, whole_number
@@ -18,18 +17,24 @@ from .._parallel import blas_threads, check_jobs
 from ..data import Graph
 from ..data.internal import graph_from_codes
 from ..data.labels import Nodes, encode
-from .scaling import Scaled, as_matrix
-from .selection import Regression, validated, walk_paths
-from .terms import COMBINERS, Candidates, Combine, Term, evaluate, find_candidates
+from .backtesting import fit_extrapolator
+from .equations import System
+from .fitting import fit_equations
+from .forecasting import Extrapolator, Start
+from .sample import Sample
+from .scaling import Matrix, Scaled
+from .terms import COMBINERS, Combine, Term, find_candidates
+from .timeline import continue_index
 
-MIN_ROWS = 10
 LETTERS = list("abcdefghijklmnopqrstuvwxyz")
 
 
 class GraphVolterra(BaseEstimator):  # type: ignore[misc]
     """Explains each node's signal by the other nodes' signals, alone and in groups.
 
-    x_i = h0 + Σ h1(j) x_j + Σ h2(j, k) g(x_j, x_k) + ... + inputs, with few non-zero kernels.
+    x_i = h0 + Σ h1(j) x_j + Σ h2(j, k) g(x_j, x_k) + ... + inputs + noise, with few non-zero kernels.
+    The noise may depend on its own past, so that a signal's persistence, trend or season is not
+    mistaken for a link. A product may repeat a signal, as in x_j².
     Without inputs or lags, a kernel shows dependence, not direction.
 
     Parameters
@@ -65,14 +70,11 @@ class GraphVolterra(BaseEstimator):  # type: ignore[misc]
     nodes_: NDArray[Any]
     n_samples_: int
     _nodes: Nodes
-    #: For each node: its terms; the weights of 1, its inputs and those terms; and their spreads.
-    _fits: list[tuple[list[Term], NDArray[np.float64], NDArray[np.float64]]]
-    _g: Combine
-    _lags: list[int]
+    _system: System
+    _extrapolator: Extrapolator | None
     _order: int
     _signals: Scaled
     _inputs: Scaled
-    _used: list[list[int]]
 
     def __init__(
         self,
@@ -108,39 +110,19 @@ class GraphVolterra(BaseEstimator):  # type: ignore[misc]
         signals = Scaled.of(X, "X")
         inputs = Scaled.of(np.empty((signals.n_rows, 0)) if exog is None else exog, "exog")
         nodes = encode(np.empty(0), signals.names)[1]
-        used = self._inputs_of_nodes(signals, inputs)
-        rows = _complete_rows(signals, inputs, lags, max(map(len, used)))
-        candidates = find_candidates(self.candidates, nodes, order, lags, len(rows))
-
+        sample = Sample.of(signals, inputs, lags, self.exog_mode)
+        candidates = find_candidates(
+            self.candidates, nodes, order, lags, len(sample.rows), powers=g is np.prod
+        )
+        if not isinstance(self.hierarchy, bool | np.bool_ | int):
+            raise TypeError(f"hierarchy must be True or False, not {self.hierarchy!r}")
+        fit = partial(fit_equations, candidates=candidates, g=g, alpha=alpha, hierarchy=self.hierarchy)
         with blas_threads(check_jobs(self.n_jobs)):
-            problem = _regression(candidates, signals, inputs, used, rows, g)
-            if alpha == "validation":
-                supports = validated(problem)
-            elif isinstance(alpha, str):
-                supports = [path.best() for path in walk_paths(problem)]
-            else:
-                supports = [path.working[path.supports[-1]] for path in walk_paths(problem, alpha)]
-        terms = [{candidates.terms[index] for index in support} for support in supports]
-        if self.hierarchy:
-            _impose_hierarchy(terms)
-
-        fits = []
-        with blas_threads(1):
-            for node, own in enumerate(terms):
-                ordered = sorted(own, key=lambda term: (len(term.nodes), term.lag, term.nodes))
-                columns = np.hstack(
-                    [problem.inputs[node], evaluate(ordered, signals.values, rows, g, np.float64).T]
-                )
-                fits.append(
-                    (ordered, np.linalg.lstsq(columns, problem.targets[node])[0], columns.std(axis=0))
-                )
-        self.nodes_ = nodes.labels
-        self.n_samples_ = len(rows)
-        self._nodes = nodes
-        self._fits = fits
-        self._g, self._lags, self._order, self._used = g, lags, order, used
-        self._signals = signals.without_values()
-        self._inputs = inputs.without_values()
+            extrapolator = fit_extrapolator(sample, g, fit, alpha == "bic") if lags[0] else None
+            self._system = extrapolator.system if extrapolator else System(fit(sample), g, lags)
+        self.nodes_, self.n_samples_ = nodes.labels, len(sample.rows)
+        self._nodes, self._order, self._extrapolator = nodes, order, extrapolator
+        self._signals, self._inputs = signals.without_values(), inputs.without_values()
         return self
 
     def _check_lags(self) -> list[int]:
@@ -150,48 +132,6 @@ class GraphVolterra(BaseEstimator):  # type: ignore[misc]
                 raise ValueError("lags must not be empty")
             return lags
         return list(range(1, whole_number("lags", self.lags, high=10_000) + 1)) or [0]
-
-    def _inputs_of_nodes(self, signals: Scaled, inputs: Scaled) -> list[list[int]]:
-        mode = one_of("exog_mode", self.exog_mode, ("auto", "own", "shared"))
-        n = len(signals.names)
-        if n < 1 + (self._check_lags() == [0]):
-            raise ValueError(f"X has {plural(n, 'column')}; it must be time × nodes, with at least two nodes")
-        if inputs.n_rows != signals.n_rows:
-            raise ValueError(f"X has {signals.n_rows:,} rows, but exog has {inputs.n_rows:,}")
-        by_name = set(inputs.names) == set(signals.names)
-        if mode == "own" and len(inputs.names) not in {0, n}:
-            raise ValueError(
-                f"exog_mode='own' needs one input for each of the {n} nodes, not {len(inputs.names)}"
-            )
-        if mode == "auto" and len(inputs.names) == n and not by_name and inputs.named and signals.named:
-            raise ValueError(
-                "exog has as many columns as X, but other names; set exog_mode to 'own' or 'shared'"
-            )
-        if mode == "shared" or len(inputs.names) != n:
-            return [list(range(len(inputs.names)))] * n
-        return [[inputs.names.index(name) if by_name else node] for node, name in enumerate(signals.names)]
-
-    def _expanded(self, node: int) -> dict[Term, float]:
-        """Multiply the standardised model out, into kernels of the raw signals."""
-        terms, theta, _ = self._fits[node]
-        means = self._signals.means
-        scales = self._signals.scales
-        used = self._used[node]
-        theta = theta * scales[node]
-        constant = Term((), 0)
-        kernels = defaultdict(float, {constant: means[node] + theta[0]})
-        kernels[constant] -= theta[1 : 1 + len(used)] @ (self._inputs.means / self._inputs.scales)[used]
-        for term, value in zip(terms, theta[1 + len(used) :], strict=True):
-            if self._g is not np.prod and len(term.nodes) > 1:
-                kernels[term] += value
-                continue
-            for size in range(len(term.nodes) + 1):
-                for kept in combinations(term.nodes, size):
-                    shift = math.prod(-means[j] for j in term.nodes if j not in kept)
-                    kernels[Term(kept, term.lag if kept else 0)] += (
-                        value * shift / scales[list(term.nodes)].prod()
-                    )
-        return kernels
 
     def kernels(self, order: int) -> pd.DataFrame:
         """Return the non-zero kernels of one order: `node`, the term's `a`, `b`, ..., and `value`.
@@ -203,12 +143,12 @@ class GraphVolterra(BaseEstimator):  # type: ignore[misc]
         found = sorted(
             (node, term.nodes, term.lag, value)
             for node in range(len(self._nodes))
-            for term, value in self._expanded(node).items()
+            for term, value in self._system.raw_kernels(node, self._signals, self._inputs).items()
             if len(term.nodes) == order and (value or not order)
         )
         rows = np.array([(node, *members) for node, members, _, _ in found], np.intp).reshape(-1, order + 1)
         frame = self._nodes.frame(rows, ["node", *LETTERS])
-        frame = frame.assign(lag=[row[2] for row in found]) if order and self._lags != [0] else frame
+        frame = frame.assign(lag=[row[2] for row in found]) if order and self._system.lags != [0] else frame
         return frame.assign(value=np.array([row[3] for row in found], np.float64))
 
     def input_weights(self) -> pd.DataFrame:
@@ -220,17 +160,28 @@ class GraphVolterra(BaseEstimator):  # type: ignore[misc]
                 self._inputs.names[own],
                 value * self._signals.scales[node] / self._inputs.scales[own],
             )
-            for node, used in enumerate(self._used)
-            for own, value in zip(used, self._fits[node][1][1:], strict=False)
+            for node, equation in enumerate(self._system.equations)
+            for own, value in zip(equation.inputs, equation.input_weights, strict=True)
         ]
         return pd.DataFrame(rows, columns=["node", "input", "value"])
 
-    def _effects(self) -> Iterable[tuple[int, Term, float]]:
-        """Each term's standard deviation, as a share of that of the node's signal."""
+    def noise_weights(self) -> pd.DataFrame:
+        """Return the autoregression of each node's noise: `node`, `lag` and `value`.
+
+        A node whose noise shows no autocorrelation has no rows.
+        """
         check_is_fitted(self)
-        for node, (terms, theta, spreads) in enumerate(self._fits):
-            effects = np.abs(theta * spreads)[len(theta) - len(terms) :]
-            yield from ((node, term, effect) for term, effect in zip(terms, effects, strict=True))
+        rows = [
+            (self.nodes_[node], lag, value)
+            for node, equation in enumerate(self._system.equations)
+            for lag, value in enumerate(equation.noise.coefficients, 1)
+        ]
+        return pd.DataFrame(rows, columns=["node", "lag", "value"])
+
+    def _effects(self) -> Iterable[tuple[int, Term, float]]:
+        check_is_fitted(self)
+        for node, equation in enumerate(self._system.equations):
+            yield from ((node, *pair) for pair in zip(equation.terms, equation.effects, strict=True))
 
     def interactions(self, size: int = 3) -> pd.DataFrame:
         """Rank the sets of `size` nodes by `strength`: their kernels' unit-free effects, as a norm."""
@@ -251,22 +202,7 @@ class GraphVolterra(BaseEstimator):  # type: ignore[misc]
         table = np.array(arcs).reshape(-1, 3)
         return graph_from_codes(table[:, :2].astype(np.intp), self._nodes, table[:, 2], directed=True)
 
-    def _predict_rows(
-        self, signals: NDArray[np.float64], inputs: NDArray[np.float64], rows: NDArray[np.intp]
-    ) -> NDArray[np.float64]:
-        columns = (
-            np.vstack(
-                [
-                    np.ones(len(rows)),
-                    inputs[used][:, rows],
-                    evaluate(terms, signals, rows, self._g, np.float64),
-                ]
-            )
-            for (terms, _, _), used in zip(self._fits, self._used, strict=True)
-        )
-        return np.array([fit[1] @ own for fit, own in zip(self._fits, columns, strict=True)])
-
-    def _scaled_inputs(self, exog: Any, n_rows: int) -> NDArray[np.float64]:
+    def _scaled_inputs(self, exog: Any, n_rows: int) -> Matrix:
         if exog is None and self._inputs.names:
             raise ValueError("the model was fitted with exog, so it needs exog here too")
         inputs = self._inputs.apply(np.empty((n_rows, 0)) if exog is None else exog, "exog")
@@ -275,68 +211,67 @@ class GraphVolterra(BaseEstimator):  # type: ignore[misc]
         return inputs
 
     def predict(self, X: Any, exog: Any = None) -> Any:
-        """Return each signal as the others explain it; NaN where a value that it needs is missing."""
+        """Return each signal as the others and its own past explain it.
+
+        The result is NaN where a term needs a value that is missing.
+        """
         check_is_fitted(self)
         signals = self._signals.apply(X, "X")
-        rows = np.arange(self._lags[-1], signals.shape[1])
-        predicted = np.full(signals.shape, np.nan)
-        predicted[:, rows] = self._predict_rows(signals, self._scaled_inputs(exog, signals.shape[1]), rows)
+        predicted = self._system.predict(signals, self._scaled_inputs(exog, signals.shape[1]))
         return self._signals.restore(predicted, X, X.index if isinstance(X, pd.DataFrame) else None)
 
-    def forecast(self, X: Any, steps: int = 1, exog: Any = None) -> Any:
-        """Continue `X` by `steps` rows; `exog` holds the inputs of those rows. Needs lags above 0."""
+    def score(self, X: Any, exog: Any = None) -> float:
+        """Return the R² of `predict` on `X`, averaged over the nodes.
+
+        It is 1 for a perfect prediction, and below 0 for one that is worse than the mean of `X`.
+        Give rows that the model was not fitted to.
+        """
         check_is_fitted(self)
-        steps, memory = whole_number("steps", steps, 1, 10**6), self._lags[-1]
-        if self._lags[0] == 0:
+        signals = self._signals.apply(X, "X")
+        predicted = self._system.predict(signals, self._scaled_inputs(exog, signals.shape[1]))
+        known = ~np.isnan(signals - predicted)
+        scores = [
+            r2_score(signal[rows], prediction[rows])
+            for signal, prediction, rows in zip(signals, predicted, known, strict=True)
+            if rows.any() and np.ptp(signal[rows]) > 0
+        ]
+        if not scores:
+            raise ValueError("a score needs a signal that varies over the rows that can be predicted")
+        return float(np.mean(scores))
+
+    def forecast(self, X: Any, steps: int = 1, exog: Any = None, *, past_exog: Any = None) -> Any:
+        """Continue `X` by `steps` rows, and a data frame's index with it. Needs lags above 0.
+
+        `exog` holds the inputs of the new rows. `past_exog` holds those of `X`. It sharpens the
+        first steps where the noise is autocorrelated, and is not needed if `X` ends as the fitted rows do.
+        """
+        extrapolator, start = self._start_forecast(X, steps, exog, past_exog)
+        return self._future(extrapolator.forecast(start), X)
+
+    def forecast_interval(
+        self, X: Any, steps: int = 1, exog: Any = None, *, level: float = 0.95, past_exog: Any = None
+    ) -> tuple[Any, Any]:
+        """Return `(low, high)` around `forecast`, meant to hold each value with the chance `level`."""
+        if not 0 < (level := number("level", level)) < 1:
+            raise ValueError(f"level must lie between 0 and 1, not {level:g}")
+        extrapolator, start = self._start_forecast(X, steps, exog, past_exog)
+        centre = extrapolator.forecast(start)
+        margins = extrapolator.margins(start, level)
+        return self._future(centre - margins, X), self._future(centre + margins, X)
+
+    def _start_forecast(self, X: Any, steps: int, exog: Any, past_exog: Any) -> tuple[Extrapolator, Start]:
+        check_is_fitted(self)
+        whole_number("steps", steps, 1, 10**6)
+        if self._extrapolator is None:
             raise ValueError("a forecast needs a model of earlier rows only, such as lags=1")
-        if len(as_matrix(X, "X")) < memory:
+        signals, memory = self._signals.apply(X, "X"), self._system.lags[-1]
+        n_rows = signals.shape[1]
+        if n_rows < memory:
             raise ValueError(f"a forecast needs at least {plural(memory, 'row')}")
-        signals = np.pad(self._signals.apply(X, "X")[:, -memory:], ((0, 0), (0, steps)))
-        inputs = np.pad(self._scaled_inputs(exog, steps), ((0, 0), (memory, 0)))
-        for row in range(memory, memory + steps):
-            signals[:, [row]] = self._predict_rows(signals, inputs, np.array([row]))
-        return self._signals.restore(signals[:, memory:], X, None)
+        future = self._scaled_inputs(exog, steps)
+        past = None if past_exog is None else self._scaled_inputs(past_exog, n_rows)
+        return self._extrapolator, self._extrapolator.start(signals, past, future)
 
-
-def _complete_rows(signals: Scaled, inputs: Scaled, lags: list[int], n_inputs: int) -> NDArray[np.intp]:
-    whole = np.asarray(~np.isnan(signals.values).any(axis=0))
-    rows = np.arange(lags[-1], signals.n_rows)
-    keep = np.logical_and.reduce([whole[rows - lag] for lag in {0, *lags}]) & ~np.isnan(
-        inputs.values[:, rows]
-    ).any(axis=0)
-    if keep.sum() < MIN_ROWS + 2 * n_inputs:
-        raise ValueError(
-            f"too few rows: {keep.sum()} have no missing value, and a fit needs {MIN_ROWS + 2 * n_inputs}"
-        )
-    if not keep.all():
-        warnings.warn(f"left out {plural(int((~keep).sum()), 'row')} with missing values", stacklevel=3)
-    return rows[keep]
-
-
-def _regression(
-    candidates: Candidates,
-    signals: Scaled,
-    inputs: Scaled,
-    used: list[list[int]],
-    rows: NDArray[np.intp],
-    g: Combine,
-) -> Regression:
-    design = evaluate(candidates.terms, signals.values, rows, g, np.float32)
-    design -= design.mean(axis=1, keepdims=True)
-    spreads = np.sqrt(np.einsum("ij,ij->i", design, design) / len(rows))
-    if not np.isfinite(spreads).all():
-        raise ValueError("g must give finite values")
-    design /= np.maximum(spreads, 1e-6)[:, None]
-    # A constant signal explains nothing, and needs no explaining.
-    varies = np.asarray(signals.values.any(axis=1, where=~np.isnan(signals.values)))
-    usable = (spreads > 1e-6) & (
-        varies.all() or np.array([varies[list(term.nodes)].all() for term in candidates.terms])
-    )
-    own = [np.vstack([np.ones(len(rows)), inputs.values[columns][:, rows]]).T for columns in used]
-    return Regression(design, signals.values[:, rows], own, candidates.allowed & usable & varies[:, None])
-
-
-def _impose_hierarchy(terms: list[set[Term]]) -> None:
-    for node, term in [(node, term) for node, own in enumerate(terms) for term in own if len(term.nodes) > 1]:
-        for i, j in permutations({node, *term.nodes}, 2):
-            terms[i].add(Term((j,), term.lag))
+    def _future(self, values: Matrix, X: Any) -> Any:
+        index = continue_index(X.index, values.shape[1]) if isinstance(X, pd.DataFrame) else None
+        return self._signals.restore(values, X, index)

@@ -8,6 +8,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 Matrix = NDArray[np.float64]
+Vector = NDArray[np.float64]
+Indices = NDArray[np.intp]
 
 
 def as_matrix(table: Any, name: str) -> Matrix:
@@ -16,7 +18,10 @@ def as_matrix(table: Any, name: str) -> Matrix:
         if others := [column for column, dtype in table.dtypes.items() if dtype.kind not in "biuf"]:
             raise ValueError(f"the column {others[0]!r} of {name} does not hold numbers")
         table = table.to_numpy(np.float64, na_value=np.nan)
-    values = np.asarray(table)
+    try:
+        values = np.asarray(table)
+    except ValueError as error:
+        raise ValueError(f"the rows of {name} differ in length") from error
     values = values[:, None] if values.ndim == 1 else values
     if values.ndim != 2 or values.dtype.kind not in "biuf":
         raise ValueError(f"{name} must be a table of real numbers, with one row for each time")
