@@ -1,7 +1,9 @@
+import ast
 import os
 import subprocess
 import sys
 from itertools import combinations
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -129,3 +131,15 @@ def test_progress_shows_on_a_terminal_and_ctrl_c_ends_the_command(tmp_path):
         process.send_signal(2)
         assert process.wait() == 130
     os.close(screen)
+
+
+def test_names_are_loaded_on_first_use():
+    program = (
+        "import sys, triadic as td; before = 'numpy' in sys.modules; "
+        "print(before, td.io.to_xgi.__name__, td.report.__name__, td.__version__[0].isdigit())"
+    )
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True)
+    assert done.stdout.split() == ["False", "to_xgi", "triadic.report", "True"]
+    stub = ast.parse(Path(td.__file__).with_suffix(".pyi").read_text())
+    assert ast.literal_eval(stub.body[-1].value) == td.__all__
+    assert all(hasattr(td, name) for name in dir(td))

@@ -1,0 +1,42 @@
+# Read by type checkers, and at run time by lazy_loader.
+from . import closure as closure
+from . import community as community
+from . import counting as counting
+from . import data as data
+from . import datasets, plot, simulate
+from . import io as io
+from . import report as report
+from . import signals as signals
+from .closure import ClosureRanker, Heuristic, VolterraClosure, backtest
+from .community import HigherOrderSpectral, RegularizedSpectral, SynSD, slice_sums
+from .counting import cliques, count_triangles, triangles
+from .data import Events, Graph
+from .io import as_events, as_graph, read_events, read_graph, write
+from .signals import GraphVolterra
+
+__version__: str
+
+__all__ = [
+    "ClosureRanker",
+    "Events",
+    "Graph",
+    "GraphVolterra",
+    "Heuristic",
+    "HigherOrderSpectral",
+    "RegularizedSpectral",
+    "SynSD",
+    "VolterraClosure",
+    "as_events",
+    "as_graph",
+    "backtest",
+    "cliques",
+    "count_triangles",
+    "datasets",
+    "plot",
+    "read_events",
+    "read_graph",
+    "simulate",
+    "slice_sums",
+    "triangles",
+    "write",
+]
