@@ -3,6 +3,7 @@ import subprocess
 from itertools import combinations
 
 import matplotlib.pyplot as plt
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -71,3 +72,20 @@ def test_the_report_opens_in_a_browser(named, tmp_path):
     assert "<title>events.hif</title>" in page
     assert (page.count("<h2>"), page.count('src="data:image'), page.count("src=")) == (4, 7, 7)
     assert ("&lt;b&gt;" in page, "<b>" in page, "<script" in page) == (True, False, False)
+
+
+@pytest.mark.parametrize("picture", ["roc", "precision_recall"])
+def test_every_method_is_in_the_legend(events, picture):
+    result = td.backtest(events, {"_mine": td.Heuristic("katz"), "jaccard": "jaccard"})
+    ax = getattr(td.plot, picture)(result, ["_mine", "jaccard"])
+    assert [text.get_text() for text in ax.get_legend().get_texts()] == ["_mine", "jaccard", "chance"]
+    plt.close("all")
+
+
+def test_a_prediction_is_drawn_apart_from_those_that_share_no_member():
+    pairs = [pair for start in (0, 3, 6) for pair in combinations(range(start, start + 3), 2)]
+    ax = td.plot.predictions(td.Heuristic("jaccard").fit(pairs))
+    places = np.array([text.get_position() for text in ax.texts[3:]])
+    nearest = np.linalg.norm(places[:, None] - places, axis=2).argsort(axis=1)[:, :3]
+    assert (nearest // 3 == np.arange(9)[:, None] // 3).all()
+    plt.close("all")
