@@ -7,12 +7,14 @@ import lzma
 import re
 import zipfile
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
 
 import triadic as td
-from triadic.io import read
+from triadic.io import ids, read
+from triadic.io.columns import TEXT
 
 LONG = "event,node,time\ne1,Ann,2021-03-14\ne2,Bo,2021-02-01\ne1,Bo,2021-03-14\n"
 LONG += "e1,Çelik,2021-03-14\ne2,Di,2021-02-01\n"
@@ -166,3 +168,12 @@ def test_graph_formats_with_their_traps(file):
             td.read_graph(file(unclear))
     with pytest.raises(ValueError, match="decimals or thousands"):
         td.read_graph(file("source;target;weight\n1;2;1,234\n"))
+
+
+@pytest.mark.parametrize(("n_ids", "many"), [(300, False), (10**6, True)])
+def test_both_ways_of_numbering_ids_agree(n_ids, many):
+    values = np.random.default_rng(0).integers(n_ids, size=350_000).astype(str).astype(object)
+    column, (expected, labels) = pa.array(values, TEXT), pd.factorize(values)
+    assert ids.has_many_ids(column) == many
+    for codes, found in (ids.number_with_core(column), ids.number_with_arrow(column)):
+        assert (codes.tolist(), found.to_pylist()) == (expected.tolist(), labels.tolist())

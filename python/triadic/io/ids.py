@@ -18,16 +18,37 @@ from .options import Reading
 Numbered = tuple[NDArray[np.int32], Column]
 
 
+#: With more distinct ids than this, Arrow's one hash table outgrows the cache, and the core's many
+#: small ones are as fast or faster. With fewer, Arrow is faster (benches/peers/numbering.py).
+MANY_IDS = 300_000
+SAMPLE_ROWS = 4000
+
+
+def number_with_core(column: Column) -> Numbered:
+    codes, firsts = _core.number_texts(
+        text_offsets(column), np.frombuffer(column.buffers()[2] or b"", np.uint8)
+    )
+    return codes.view(np.int32), column if len(firsts) == len(column) else column.take(firsts)
+
+
+def number_with_arrow(column: Column) -> Numbered:
+    encoded = column.dictionary_encode(null_encoding="encode")
+    return encoded.indices.to_numpy(), encoded.dictionary
+
+
+def has_many_ids(column: Column) -> bool:
+    """A sample of s rows from d equally common ids repeats about s² / 2d of them."""
+    if len(column) <= MANY_IDS:
+        return False
+    sample = column.take(np.random.default_rng(0).choice(len(column), SAMPLE_ROWS, replace=False))
+    return SAMPLE_ROWS - len(sample.unique()) < SAMPLE_ROWS**2 / (2 * MANY_IDS)
+
+
 def _number(column: Column) -> Numbered:
     if pa.types.is_nested(column.type):
         raise ValueError(f"ids must be text or numbers, not {column.type}")
-    if is_text(column) and len(column) and not column.null_count:
-        codes, firsts = _core.number_texts(
-            text_offsets(column), np.frombuffer(column.buffers()[2] or b"", np.uint8)
-        )
-        return codes.view(np.int32), column if len(firsts) == len(column) else column.take(firsts)
-    encoded = column.dictionary_encode(null_encoding="encode")
-    return encoded.indices.to_numpy(), encoded.dictionary
+    use_core = is_text(column) and not column.null_count and has_many_ids(column)
+    return number_with_core(column) if use_core else number_with_arrow(column)
 
 
 def _renumber(codes: NDArray[np.int32], labels: Column) -> Numbered:
@@ -43,8 +64,8 @@ def to_codes(column: Column, typed: bool, reading: Reading) -> Numbered:
         return codes, labels
     is_ascii = mask(pc.string_is_ascii(labels)).all()
     if not is_ascii:
-        # An accent may be one character with its letter, or one of its own.
-        # Older releases of Arrow's own function leave such letters decomposed.
+        # Unicode can spell é as one character or as two; NFC normalisation makes it one.
+        # Python does it here because older releases of Arrow do not compose the two.
         composed = map(partial(unicodedata.normalize, "NFC"), labels.to_pylist())
         codes, labels = _renumber(codes, pa.array(composed, TEXT))
     if ignore_case is False:
@@ -65,16 +86,20 @@ def to_codes(column: Column, typed: bool, reading: Reading) -> Numbered:
     reading.notes.append(
         f"merged {plural(len(labels) - len(alike[1]), 'id')} with another that differs only in case"
     )
-    # The most frequent spelling stands for all.
+    # Merged ids take their most frequent spelling as the label.
     order = np.lexsort((pc.rank(labels).to_numpy(), -np.bincount(codes), kinds))
     return kinds[codes], labels.take(order[np.unique(kinds[order], return_index=True)[1]])
 
 
+def _are_whole(values: NDArray[np.floating]) -> bool:
+    return bool((np.abs(values, dtype=np.float64) < 2**63).all() and (values % 1 == 0).all())
+
+
 def concat(columns: list[Column]) -> Column:
-    """Join columns of ids. Floats that are whole are integers that a blank cell has widened."""
+    """Join columns of ids. Whole floats become integers: a blank cell makes pandas store floats."""
     for position, column in enumerate(columns):
-        if pa.types.is_floating(column.type) and mask(pc.equal(pc.floor(column), column)).all():
-            columns[position] = column.cast(pa.int64())
+        if pa.types.is_floating(column.type) and _are_whole(column.to_numpy(zero_copy_only=False)):
+            columns[position] = column.cast(pa.int64(), safe=False)
     columns = [plain(column) for column in columns if len(column)] or [pa.array([], TEXT)]
     if len({column.type for column in columns}) > 1:
         integers = all(pa.types.is_integer(column.type) for column in columns)
