@@ -1,6 +1,10 @@
-"""No input reaches a panic: every call returns, or raises one of the documented errors."""
+"""No input reaches a panic: every call returns, or is refused by one of our own checks."""
 
+import dis
+import re
+import sys
 from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -11,6 +15,8 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from scipy import sparse
 
 import triadic as td
+from triadic import _core
+from triadic._advice import Refusal
 from triadic.closure.backtesting import METHODS, make_predictor
 from triadic.io import read
 
@@ -63,6 +69,12 @@ CALLS = {
     "backtest": lambda a, b: (repr(td.backtest(a, ["ranker", "katz"])), td.backtest(a, "jaccard", b)),
     "signals": lambda a, b: (td.GraphVolterra().fit(a, b), SIGNAL_MODEL.predict(a)),
     "forecast": lambda a, b: (SIGNAL_MODEL.predict(a), SIGNAL_MODEL.forecast(a, b)),
+    "interval": lambda a, b: (SIGNAL_MODEL.forecast_interval(SIGNALS, level=b), SIGNAL_MODEL.score(a)),
+    "lagged signals": lambda a, b: td.GraphVolterra(lags=1).fit(a, b),
+    "seeds": lambda a, b: (
+        td.simulate.group_events(5, 5, rng=a),
+        td.simulate.volterra_signals(4, 5, 1, first_order=b),
+    ),
     "block model": td.simulate.triangle_block_model,
     "group_events": td.simulate.group_events,
     "volterra_signals": td.simulate.volterra_signals,
@@ -85,12 +97,78 @@ ESTIMATORS = [
 ]
 
 
+PACKAGE = Path(td.__file__).parent
+NOT_NUMBERS = r"setting an array element with a sequence|could not convert string|float\(\) argument"
+#: Arguments that still reach NumPy, pandas or scikit-learn unchecked: where, and what those say.
+KNOWN_ACCIDENTS = [
+    ("closure", "The truth value of"),
+    ("closure", "need at least one array to concatenate"),
+    ("closure", NOT_NUMBERS),
+    ("community", "cannot be used to seed"),
+    ("data/events.py", NOT_NUMBERS),
+    ("data/graph.py", NOT_NUMBERS),
+    ("data/labels.py", "unhashable type"),
+]
+
+
+def steps_of(error):
+    step = error.__traceback__
+    while step:
+        yield Path(step.tb_frame.f_code.co_filename), step.tb_frame.f_code.co_code[step.tb_lasti]
+        step = step.tb_next
+
+
+def is_from_raise(error):
+    """Whether a `raise` in the package made the error. Adding a file's name to another does not count."""
+    if isinstance(error, Refusal) and error.text == str(error.__cause__):
+        return is_from_raise(error.__cause__)
+    *_, (path, instruction) = steps_of(error)
+    return path.is_relative_to(PACKAGE) and dis.opname[instruction] == "RAISE_VARARGS"
+
+
+def is_from_core(call, arguments):
+    """The core leaves no frame in a traceback, so the call is repeated to see which function fails."""
+    failed = [None]
+    sys.setprofile(lambda _, event, function: event == "c_exception" and failed.append(function))
+    with suppress(ValueError):
+        try:
+            call(*arguments)
+        finally:
+            sys.setprofile(None)
+    owner = getattr(failed[-1], "__qualname__", "").partition(".")[0]
+    return not owner.startswith("_") and hasattr(_core, owner)
+
+
+def is_known_accident(error):
+    *_, path = (path for path, _ in steps_of(error) if path.is_relative_to(PACKAGE))
+    return any(
+        path.is_relative_to(PACKAGE / place) and re.search(text, str(error))
+        for place, text in KNOWN_ACCIDENTS
+    )
+
+
 def outcome(call, *arguments):
-    """Anything but the documented errors escapes; a Rust panic is not even an Exception."""
-    with suppress(ValueError, TypeError, FileNotFoundError):
+    """Anything but a deliberate refusal escapes; a Rust panic is not even an Exception."""
+    try:
         call(*arguments)
-        return "returned"
-    return "refused"
+    except (ValueError, TypeError, FileNotFoundError) as error:
+        if not (
+            is_from_raise(error)
+            or is_known_accident(error)
+            or (isinstance(error, ValueError) and is_from_core(call, arguments))
+        ):
+            raise
+        return "refused"
+    return "returned"
+
+
+def test_an_accident_is_no_refusal():
+    assert outcome(td.GraphVolterra(0).fit, SIGNALS) == "refused"
+    assert outcome(td.Events, [[1]], [1, 2]) == "refused"
+    with pytest.raises(TypeError, match="positional argument"):
+        outcome(td.GraphVolterra(g=lambda first, second, axis: first).fit, SIGNALS)
+    with pytest.raises(ValueError, match="cannot reshape"):
+        outcome(td.GraphVolterra(g=lambda values, axis: values.reshape(7)).fit, SIGNALS)
 
 
 @pytest.mark.parametrize("name", CALLS)
@@ -183,8 +261,8 @@ OPENINGS = [
 def test_any_file(tmp_path_factory, suffix, opening, pieces, reader):
     path = tmp_path_factory.getbasetemp() / f"fuzzed.{suffix}"
     path.write_bytes((opening + "".join(pieces)).encode())
-    try:
-        result = repr(reader(path))
-    except ValueError as error:
-        result = str(error)
-    assert result.startswith(("<Events", "<Graph", str(path)))
+    if outcome(reader, path) == "refused":
+        with pytest.raises(Refusal, match=f"^{re.escape(str(path))}: "):
+            reader(path)
+    else:
+        assert repr(reader(path)).startswith(("<Events", "<Graph"))

@@ -29,6 +29,31 @@ def _check_output(size: float) -> None:
         raise ValueError(f"that would make about {size:.1e} values, past the limit of {MAX_OUTPUT:.0e}")
 
 
+def _generator(rng: Seed) -> np.random.Generator:
+    try:
+        return np.random.default_rng(rng)
+    except (TypeError, ValueError) as error:
+        raise ValueError(
+            f"rng must be a seed of at least 0, a NumPy generator or None, not {rng!r}"
+        ) from error
+
+
+def _numbers(name: str, values: ArrayLike) -> NDArray[np.float64]:
+    try:
+        return np.asarray(values, dtype=np.float64)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{name} must be an array of numbers") from error
+
+
+def _magnitudes(
+    name: str, bounds: ArrayLike, count: int, generator: np.random.Generator
+) -> NDArray[np.float64]:
+    ends = _numbers(name, bounds)
+    if ends.shape != (2,) or not -1e100 < ends[0] <= ends[1] < 1e100:
+        raise ValueError(f"{name} must be a range (low, high), not {bounds!r}")
+    return generator.uniform(ends[0], ends[1], count)
+
+
 def group_events(
     n_nodes: int = 200,
     n_events: int = 5000,
@@ -54,7 +79,7 @@ def group_events(
     k = whole_number("n_communities", n_communities, 1, n)
     spread = number("inequality", inequality, high=5)
     mixing = number("mixing", mixing, high=1)
-    generator = np.random.default_rng(rng)
+    generator = _generator(rng)
     if number("mean_size", mean_size) < 2:
         raise ValueError(f"mean_size must be at least 2, not {mean_size}")
     _check_output(n_events * mean_size)
@@ -97,8 +122,10 @@ def triangle_block_model(
     >>> graph, labels.tolist()
     (<Graph: 4 nodes, 6 edges>, [0, 0, 1, 1])
     """
+    if not np.iterable(sizes):
+        raise TypeError(f"sizes must hold the size of each group, not {sizes!r}")
     sizes = [whole_number("sizes", size) for size in sizes]
-    generator = np.random.default_rng(rng)
+    generator = _generator(rng)
     check_node_count(sum(sizes))
     starts = np.cumsum([0, *sizes])
     blocks = []
@@ -131,7 +158,7 @@ def triangle_block_model(
 
 
 def _symmetric_table(name: str, probs: ArrayLike, shape: tuple[int, ...]) -> NDArray[np.float64]:
-    table = np.asarray(probs, dtype=np.float64)
+    table = _numbers(name, probs)
     if table.shape not in {(), shape} or not ((table >= 0) & (table <= 1)).all():
         raise ValueError(f"{name} must be probabilities, in an array of shape {shape}")
     if not all(np.allclose(table, table.transpose(axes), atol=0) for axes in permutations(range(table.ndim))):
@@ -148,7 +175,7 @@ def _unrank(ranks: NDArray[np.intp], count: int) -> list[NDArray[np.intp]]:
         pairs = top * (top - 1) // 2
         return pairs if count == 2 else pairs // 3 * (top - 2) + pairs % 3 * (top - 2) // 3
 
-    # The root falls short of the largest member by less than `count`.
+    # The root underestimates the largest member by less than `count`; the loop corrects it.
     top = np.maximum((math.factorial(count) * ranks.astype(float)) ** (1 / count) - 1, 0).astype(np.intp)
     for _ in range(count + 1):
         top += below(top + 1) <= ranks
@@ -185,7 +212,7 @@ def volterra_signals(
     ((400, 20), 24)
     """
     order = whole_number("order", order, 1, 4)
-    generator = np.random.default_rng(rng)
+    generator = _generator(rng)
     n = whole_number("n_nodes", n_nodes, order + 1)
     n_samples = whole_number("n_samples", n_samples, 1)
     n_sets = whole_number("n_sets", n_sets, 0, math.comb(n, order + 1))
@@ -199,7 +226,8 @@ def volterra_signals(
     }
     kernels = {}
     for own, rows in sorted(terms.items()):
-        values = generator.uniform(*(first_order if own == 1 else higher_order), len(rows))
+        name, bounds = ("first_order", first_order) if own == 1 else ("higher_order", higher_order)
+        values = _magnitudes(name, bounds, len(rows), generator)
         frame = pd.DataFrame(rows, columns=["node", *MEMBER_COLUMNS[:own]], dtype=np.int64)
         kernels[own] = frame.assign(value=values * generator.choice([-1, 1], len(rows)))
 

@@ -23,7 +23,7 @@ _HAS_YEAR = re.compile(r"\d{4}|\d+\W+\w+\W+\d\d(?:$|[ T,])(?<!:\d\d)")
 
 def as_times(values: Iterable[Any], dayfirst: bool | None = None) -> Times:
     """Return an index of numbers or of date-times. Text may spell either."""
-    if isinstance(values, str | bytes) or not isinstance(values, Iterable):
+    if isinstance(values, str | bytes) or not isinstance(values, Iterable) or getattr(values, "ndim", 1) != 1:
         raise TypeError(f"times must hold one time for each event, not {values!r}")
     times = pd.Index(values if hasattr(values, "__array__") else list(values), tupleize_cols=False)
     if times.hasnans:
@@ -108,7 +108,8 @@ def sort_keys(times: Times) -> NDArray[np.int64]:
         return (times.tz_convert(None) if times.tz else times).to_numpy().view(np.int64)
     if times.dtype.kind == "i":
         return times.to_numpy()
-    # Adding zero turns -0.0 into 0.0; flipping the bits of negatives orders them as integers.
+    # Adding zero turns -0.0 into 0.0. A float's bits sort as an integer does, except that negative
+    # floats sort backwards, which flipping their lower 63 bits corrects.
     bits = (times.to_numpy() + 0.0).view(np.int64)
     return bits ^ ((bits >> 63) & np.iinfo(np.int64).max)
 

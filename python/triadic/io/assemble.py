@@ -59,7 +59,7 @@ def _could_be_edges(cells: Cells, reading: Reading) -> bool:
 
 
 def _check_first_row(table: Table) -> None:
-    """Text that never recurs, above text that does, may be a header whose names are unknown."""
+    """Refuse a first row of words that occur nowhere below it: it may be a header with unknown names."""
     first = [column[0].as_py() for column in table.columns]
     if len(table) < 3 or any(character.isdigit() or character == "@" for cell in first for character in cell):
         return
@@ -89,7 +89,8 @@ def from_table(table: Table, reading: Reading) -> Events | Graph:
         reading.notes.append(Omission(f"skipped {plural(int((sizes == 0).sum()), 'row')} without members"))
         table, sizes = table.filter(sizes > 0), sizes[sizes > 0]
 
-    # Rows with times are meetings, so a pair that repeats weighs more, unless the rows say otherwise.
+    # Rows with times are events, and a pair's weight is its number of rows. They are read as edges
+    # instead if they have weights or directions, or if weights are to be ignored.
     are_ties = (
         not roles.time
         or roles.weight is not None

@@ -22,7 +22,7 @@ class Table:
     names: list[str]
     columns: list[Column]
     has_header: bool = True
-    #: Whether the source has types. Where it has none, text that spells integers is integers.
+    #: Whether the source has column types. If not, ids that all spell integers become integers.
     typed: bool = True
 
     @classmethod
@@ -67,15 +67,23 @@ class Table:
             return replace(self, columns=list(pool.map(pc.filter, self.columns, repeat(pa.array(keep)))))
 
 
+def _as_text(cell: Any) -> str | list[str] | None:
+    if cell is None:
+        return None
+    return list(map(str, cell)) if pd.api.types.is_list_like(cell) else str(cell)
+
+
 def _from_pandas(column: "pd.Series[Any]") -> Column:
     try:
         array = pa.array(column)
     except (pa.ArrowException, OverflowError):
         # Arrow has one type for a column, so a mixed one becomes text.
-        as_text = column.map(
-            lambda cell: list(map(str, cell)) if pd.api.types.is_list_like(cell) else str(cell), "ignore"
-        )
-        array = pa.array(as_text)
+        cells = [_as_text(cell) for cell in column.astype(object).where(column.notna(), None)]
+        if {list, str} <= set(map(type, cells)):
+            raise ValueError(
+                f"the column {column.name!r} holds lists in some cells, and single values in others"
+            ) from None
+        array = pa.array(cells)
     return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
 
 

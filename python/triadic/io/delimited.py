@@ -1,4 +1,4 @@
-"""Delimited text and spreadsheets become rows of cells, and those a table."""
+"""Parses delimited text and spreadsheets into a table, or into rows of cells if there is no header."""
 
 import csv
 import io
@@ -64,7 +64,7 @@ class Cells:
 
 
 def _comment_pattern(lines: list[str]) -> str:
-    """A line that starts with # is a comment, unless the data has such words too: hashtags."""
+    """Return the pattern of comment lines. A leading # marks one, unless the data holds hashtags."""
     data = [position for position, line in enumerate(lines) if not line.startswith(("#", "%"))]
     hashtags = not data or any(re.search(r"[,;\t|]\s*#\w", line) for line in lines)
     hashtags = hashtags or any(re.match(r"#\w", line) for line in lines[data[0] :])
@@ -137,10 +137,10 @@ def _read_columns(content: bytes, start: int, sep: str, width: int, comment: str
     if not body.size or (
         quoted and re.search(re.escape(sep).encode() + b' +"', content[start : start + SAMPLE_BYTES])
     ):
-        # Arrow takes a quote after a space for part of the cell.
+        # Arrow does not treat a quote that follows a space as quoting, so Python's reader is used.
         return _pad(_quoted_rows(content[start:].decode(), sep, comment), width, sep)
     if quoted:
-        # The last row is a marker, which an open quote would swallow.
+        # Append a sentinel row. If a quote is never closed, the sentinel ends up inside that cell.
         body = pa.py_buffer(b"".join([body, f"\n\0{sep * (width - 1)}\n".encode()]))
     names, odd_rows = [str(i) for i in range(width)], {}
 
@@ -149,7 +149,7 @@ def _read_columns(content: bytes, start: int, sep: str, width: int, comment: str
         return "skip"
 
     def parse(handler: Any) -> Any:
-        # Rows are numbered only on one thread.
+        # Arrow reports the numbers of invalid rows only when it reads on one thread.
         return pyarrow.csv.read_csv(
             body,
             pyarrow.csv.ReadOptions(column_names=names, use_threads=handler is None, block_size=2**22),

@@ -35,7 +35,7 @@ def finish(data: Events | Graph, reading: Reading) -> Events | Graph:
 
 
 def _adjust(graph: Graph, options: Options) -> Graph:
-    """An undirected edge becomes an arc each way."""
+    """Apply `directed` and `weight=False`. Made directed, an edge becomes an arc each way."""
     directed = graph.directed if options.directed is None else options.directed
     drop_weights = options.weight is False and graph.weighted
     if directed == graph.directed and not drop_weights:

@@ -21,7 +21,7 @@ Attributes = dict[str, Any]
 TIME_KEYS = ("timestamp", "date", "time")
 
 
-# Records come by the million and form no cycles, so they are kept from the garbage collector.
+# A file may hold millions of records. They form no cycles, so the garbage collector need not track them.
 class _Record(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True, kw_only=True, gc=False):
     weight: float = 1.0
     attrs: Attributes | msgspec.UnsetType = msgspec.UNSET

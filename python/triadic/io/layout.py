@@ -76,15 +76,16 @@ def _count_known(row: Row, options: Options) -> int:
 
 
 def _named_row(rows: list[Row], options: Options) -> int | None:
-    """The row with the most known column names, if it sits where a header can."""
+    """Return the position of the possible header row with the most known column names."""
     best, most = None, 0
     for position, row in enumerate(rows[:MAX_TITLE_ROWS]):
         count, below = _count_known(row, options), rows[position + 1 :]
-        # In a list of tags, "user" or "date" is data: such rows are short, or their words recur.
+        # A word such as "user" or "date" may be data, as in a list of tags. The row is then shorter
+        # than the others, or the word recurs below it.
         too_short = sum(len(other) > len(row) for other in below) > len(below) / 4
         known = {cell for cell in row if is_known(cell) or (count < 2 and cell)}
         recurs = any(known & set(other) and other != row for other in below) and count < max(2, len(row))
-        # Above a header, only lines such as "Exported,2024" may be as long as it is.
+        # Rows above a header are shorter than it, apart from a few such as "Exported,2024".
         long_rows = [len(other) for other in rows[:position] if len(other) >= max(len(row), 2)]
         after_data = bool(long_rows) and (count < min(len(row), 3) or len(long_rows) > 5)
         numeric = any(_NUMBER.fullmatch(cell) for cell in row) and count < 2
@@ -94,7 +95,7 @@ def _named_row(rows: list[Row], options: Options) -> int | None:
 
 
 def find_layout(rows: list[Row], options: Options) -> Layout:
-    """Takes the first rows that are neither blank nor comments."""
+    """Find the header and the start of the data, from the first rows that are not blank or comments."""
     if options.header is False or not rows:
         return Layout(0, None)
     position = _named_row(rows, options)

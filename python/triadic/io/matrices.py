@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -40,14 +41,21 @@ def from_matrix(matrix: Any, reading: Reading, nodes: Any = None) -> Events | Gr
     return events_from_codes(incidence.indices.astype(np.uint32), labels, np.diff(incidence.indptr), None)
 
 
+def _with_scipy(parser: Callable[..., Any], content: bytes, **options: Any) -> Any:
+    try:
+        return parser(io.BytesIO(content), **options)
+    except (ValueError, OverflowError) as error:
+        raise ValueError(f"it is not valid Matrix Market: {error}") from error
+
+
 def parse_matrix_market(text: str, reading: Reading) -> Events | Graph:
     content = "\n".join(filter(str.strip, text.splitlines())).encode() + b"\n"
-    n_rows, n_columns, n_entries, *_ = scipy.io.mminfo(io.BytesIO(content))
+    n_rows, n_columns, n_entries, *_ = _with_scipy(scipy.io.mminfo, content)
     check_node_count(max(n_rows, n_columns))
     if n_entries > len(content):
         raise ValueError(f"it declares {n_entries:,} entries, more than it can hold")
     reading.notes.append("Matrix Market; nodes are numbered from 1")
-    matrix = scipy.io.mmread(io.BytesIO(content), spmatrix=False)
+    matrix = _with_scipy(scipy.io.mmread, content, spmatrix=False)
     if n_rows == n_columns:
         reading.wanted = "graph"
     data = from_matrix(matrix, reading)
@@ -79,7 +87,8 @@ def from_square(table: Table, reading: Reading) -> Graph | None:
             )
         return None
     matrix = np.nan_to_num(np.array(numbers, dtype=np.float64).T, posinf=np.inf)
-    # Three groups of three ids, or three weighted edges, are square too, but have few zeros.
+    # Three groups of three ids, or three weighted edges, are square too. So a small table without
+    # names is a matrix only if it is symmetric or has a zero diagonal.
     if (
         not declared
         and nodes is None

@@ -52,7 +52,7 @@ def as_data(data: Any, **options: Any) -> Events | Graph:
 
 
 def _is(data: Any, module: str, *classes: str) -> bool:
-    """An object of a library that has not been imported cannot exist."""
+    """Test for another library's class without importing it: if it is not imported, the answer is no."""
     return any(isinstance(data, getattr(sys.modules.get(module), name, ())) for name in classes)
 
 
@@ -109,7 +109,7 @@ def _recognise(data: Any, reading: Reading) -> Events | Graph:
 
 
 def _is_matrix(array: np.ndarray[Any, Any], reading: Reading) -> bool:
-    """Other arrays list a group's or an edge's nodes in each row."""
+    """Whether an array is an adjacency or incidence matrix, rather than one group or edge a row."""
     if array.ndim != 2 or array.dtype.kind not in "biuf":
         return False
     if array.shape[0] == array.shape[1] and reading.wanted != "events":
@@ -118,7 +118,7 @@ def _is_matrix(array: np.ndarray[Any, Any], reading: Reading) -> bool:
 
 
 def _from_hypergraphx(data: Any, reading: Reading) -> Events:
-    """The library merges repeated groups into a weight."""
+    """HypergraphX stores a repeated group once, with its count as the weight; expand those again."""
     edges = data.get_edges()
     repeats = np.array(data.get_weights(), dtype=np.float64)
     if ((repeats < 1) | (repeats % 1 != 0)).any() or repeats.sum() > 1e9:

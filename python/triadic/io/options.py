@@ -1,7 +1,8 @@
 """What a user can say about a source, where it is not clear by itself."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from numbers import Integral
 from typing import Any, Literal
 
 Columns = str | int | Sequence[str | int]
@@ -45,4 +46,8 @@ def listed(columns: Columns | None) -> list[str]:
     """Return the names that an option gives; columns without a header are named from 1."""
     if columns is None or isinstance(columns, bool):
         return []
-    return [str(columns)] if isinstance(columns, str | int) else [str(name) for name in columns]
+    if isinstance(columns, str | Integral):
+        return [str(columns)]
+    if not isinstance(columns, Iterable):
+        raise TypeError(f"a column is given by its name or its number, not by {columns!r}")
+    return [str(name) for name in columns]

@@ -107,9 +107,7 @@ def _parse(path: Path, reading: Reading) -> Events | Graph:
         raise FileNotFoundError(errno.ENOENT, "no such file", str(path))
     suffix = extension(path)
     if suffix in {".parquet", ".pq"}:
-        return from_table(
-            Table.from_frame(pyarrow.parquet.read_table(pa.BufferReader(read_bytes(path)))), reading
-        )
+        return from_table(_parse_parquet(read_bytes(path)), reading)
     if suffix in {".xlsx", ".xlsm"}:
         return _interpret(parse_workbook(read_bytes(path), reading), reading)
     if suffix in {".xls", ".ods"}:
@@ -138,8 +136,15 @@ def _parse(path: Path, reading: Reading) -> Events | Graph:
     return networks.parse_network(text, format, reading)
 
 
+def _parse_parquet(content: bytes) -> Table:
+    try:
+        return Table.from_frame(pyarrow.parquet.read_table(pa.BufferReader(content)))
+    except (pa.ArrowException, OSError) as error:
+        raise ValueError(f"it is not valid Parquet: {error}") from error
+
+
 def _recognise(start: str) -> str | None:
-    """Name the formats that announce themselves in their first line."""
+    """Return the format whose signature the text starts with, if any."""
     if is_matrix_market(start):
         return "mtx"
     if re.match(r"\s*%\s*(bip|sym|asym)\b", start):

@@ -93,7 +93,7 @@ def _time_columns(table: Table, names: list[str]) -> list[str]:
 
 
 def _only(names: list[str], role: str) -> list[str]:
-    """Ids win over names, which hold commas and are not unique."""
+    """Return the one column for a role. Ids are preferred, as names may repeat or hold commas."""
     names = [name for name in names if words.is_id(name)] or names
     if len(names) > 1:
         raise Refusal(
@@ -157,7 +157,7 @@ def _share_in(column: Column, other: Column) -> float:
     return float(mask(pc.is_in(column.unique(), other.unique())).mean()) if column.type == other.type else 0.0
 
 
-def _is_clock(column: Column) -> bool:
+def _could_be_time(column: Column) -> bool:
     return to_numbers(column) is not None or (
         is_text(column) and bool(matches(column, r"^\d+[-/.]\d+[-/.]\d").all())
     )
@@ -165,7 +165,7 @@ def _is_clock(column: Column) -> bool:
 
 def _looks_like_contacts(columns: list[Column]) -> bool:
     """`t i j`: the second and third columns share their values, and the first has its own."""
-    if len(columns) not in {3, 5} or not _is_clock(columns[0]):
+    if len(columns) not in {3, 5} or not _could_be_time(columns[0]):
         return False
     t, i, j = columns[:3]
     return max(_share_in(t, i), _share_in(t, j)) < 0.05 and max(_share_in(i, j), _share_in(j, i)) > 0.25
@@ -195,13 +195,13 @@ def _by_position(table: Table, names: list[str], has_time: bool, reading: Readin
             raise _unnamed_columns(table.describe())
         if extra and not has_time:
             alike = all(_share_in(column, columns[1]) > 0 for column in columns[2:])
-            if not any(map(_is_clock, columns)) and alike:
+            if not any(map(_could_be_time, columns)) and alike:
                 return Roles(names)
             raise _ambiguous_rows(table)
     roles = Roles(names[:2])
     for name, column, numbers in zip(names[2:4], columns[2:4], extra, strict=False):
-        # Seconds since 1970 are never a weight.
-        if _is_clock(column) and (numbers is None or np.min(numbers) > 1e8):
+        # Numbers this large are Unix timestamps, not weights.
+        if _could_be_time(column) and (numbers is None or np.min(numbers) > 1e8):
             roles.time = [name]
         elif name == names[2] and numbers is not None:
             roles.weight = name

@@ -28,7 +28,7 @@ NODE = {
     *["node", "vertex", "member", "person", "author", "user", "participant", "attendee", "actor", "student"],
     *["employee", "sponsor", "tag", "keyword", "item", "product"],
 }
-#: Stands for the node only where no other column does.
+#: These name the node's column only if no name in NODE is present.
 WEAK_NODE = {"name", "email"}
 LIST = {f"{name}s" for name in NODE} | {"people", "names", "au"}
 SENDER = {"from", "sender"}
