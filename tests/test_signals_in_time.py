@@ -212,3 +212,18 @@ def test_the_index_is_kept_and_continued(kind, absent):
             index.name,
             ["a", "b"],
         )
+
+
+@pytest.mark.parametrize("n_rows", [12, 13, 20, 60])
+@pytest.mark.parametrize("lags", [0, 2, [0, 1]])
+def test_short_and_degenerate_signals_give_finite_results(n_rows, lags):
+    time, noise = np.arange(n_rows), np.random.default_rng(0).standard_normal(n_rows)
+    columns = [time, 2 * time, 0 * time, time % 2, time > n_rows - 3, np.sin(time), 1.5**time, noise.cumsum()]
+    X = np.column_stack(columns)
+    model = td.GraphVolterra(lags=lags).fit(X)
+    assert np.isfinite(model.predict(X)[2:]).all()
+    assert model.score(X) > 0
+    if lags == 2:
+        (low, high), forecast = model.forecast_interval(X, 30), model.forecast(X, 30)
+        assert (np.isfinite(high - low) & (low <= forecast) & (forecast <= high)).all()
+        assert forecast[:, 2] == pytest.approx(0)
