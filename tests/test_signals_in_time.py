@@ -48,6 +48,28 @@ def test_a_season_gives_no_structure_under_other_options(options):
     assert len(arcs(td.GraphVolterra(**options).fit(UNRELATED["52 seasons"](np.random.default_rng(0))))) <= 2
 
 
+def test_steady_growth_gives_no_structure():
+    for seed in range(5):
+        X = np.exp(np.cumsum(0.02 + 0.01 * autoregression(np.random.default_rng(seed), 0), axis=0))
+        assert arcs(td.GraphVolterra().fit(X)) == set()
+
+
+def test_persistent_noise_under_a_strong_link_gives_no_further_structure():
+    rng = np.random.default_rng(0)
+    X = autoregression(rng, 0.98, shape=(300, 8))
+    X[:, 1] = rng.standard_normal(300)
+    X[:, 0] += 30 * X[:, 1]
+    assert td.GraphVolterra(1).fit(X).kernels(1).query("node == 0").a.tolist() == [1]
+
+
+def test_smooth_structure_is_found_among_many_rough_signals():
+    rng = np.random.default_rng(0)
+    X = rng.standard_normal((300, 20))
+    X[:, :2] = autoregression(rng, 1, shape=(300, 2))
+    X[:, 0] += 0.7 * X[:, 1]
+    assert (1, 0) in arcs(td.GraphVolterra().fit(X))
+
+
 def test_gaps_do_not_join_rows_that_are_apart():
     rng = np.random.default_rng(0)
     X = autoregression(rng, 1, shape=(600, 10))

@@ -145,10 +145,11 @@ class Path:
         """
         support = max(self.supports, key=len)
         seen = list(zip(self.costs, self.supports, strict=True))
+        theta, variances, _ = self._least_squares(support)
         while len(support):
-            theta, variances, _ = self._least_squares(support)
             support = np.delete(support, np.argmin(theta**2 / variances))
-            seen.append((self.cost(support), support))
+            theta, variances, error = self._least_squares(support)
+            seen.append((self._criterion(error, len(support)), support))
         return self.working[min(seen, key=lambda entry: (entry[0], len(entry[1])))[1]]
 
 
