@@ -1,4 +1,4 @@
-"""Delimited text and spreadsheets become rows of cells, and those a table."""
+"""Parses delimited text and spreadsheets into a table, or into rows of cells if there is no header."""
 
 import csv
 import io
@@ -16,12 +16,13 @@ import pyarrow.compute as pc
 import pyarrow.csv
 from numpy.typing import NDArray
 
+from .._advice import Omission, Refusal
 from .._checks import plural
 from .._extras import require
+from .columns import TEXT, Column, Table, is_blank, mask, matches
 from .layout import WHITESPACE, Row, find_layout, find_separator, split_line, trimmed
 from .options import Reading
 from .source import check_unpacked_size
-from .table import TEXT, Column, Table, is_blank, mask, matches
 from .vocabulary import is_known
 
 SAMPLE_LINES = 200
@@ -46,8 +47,9 @@ class Cells:
 
     def to_columns(self, width: int) -> list[Column]:
         if width * len(self.sizes) > MAX_PADDING * len(self.values) + 10**6:
-            raise ValueError(
-                "the rows differ too much in length for a table; for one group a line use format='groups'"
+            raise Refusal(
+                "the rows differ too much in length for a table; for one group a line use",
+                {"format": "groups"},
             )
         starts = np.cumsum(self.sizes) - self.sizes
         return [
@@ -62,7 +64,7 @@ class Cells:
 
 
 def _comment_pattern(lines: list[str]) -> str:
-    """A line that starts with # is a comment, unless the data has such words too: hashtags."""
+    """Return the pattern of comment lines. A leading # marks one, unless the data holds hashtags."""
     data = [position for position, line in enumerate(lines) if not line.startswith(("#", "%"))]
     hashtags = not data or any(re.search(r"[,;\t|]\s*#\w", line) for line in lines)
     hashtags = hashtags or any(re.match(r"#\w", line) for line in lines[data[0] :])
@@ -103,15 +105,16 @@ def parse_text(content: bytes, reading: Reading) -> Table | Cells:
     if header is None:
         return cells
     if cells.sizes.max(initial=0) > len(header):
-        raise ValueError(
-            f"a row has more cells than the header {' '.join(header)!r}; is sep= (--sep) a space?"
+        raise Refusal(
+            f"a row has more cells than the header {' '.join(header)!r}; name the separator with",
+            {"sep": ...},
         )
     return _tidy(header, cells.to_columns(len(header)), reading)
 
 
 def _note_titles(count: int, reading: Reading) -> None:
     if count:
-        reading.notes.append(f"skipped {plural(count, 'title row')}")
+        reading.notes.append(Omission(f"skipped {plural(count, 'title row')}"))
 
 
 def _split_quoted(text: str, sep: str) -> list[Row]:
@@ -134,10 +137,10 @@ def _read_columns(content: bytes, start: int, sep: str, width: int, comment: str
     if not body.size or (
         quoted and re.search(re.escape(sep).encode() + b' +"', content[start : start + SAMPLE_BYTES])
     ):
-        # Arrow takes a quote after a space for part of the cell.
+        # Arrow does not treat a quote that follows a space as quoting, so Python's reader is used.
         return _pad(_quoted_rows(content[start:].decode(), sep, comment), width, sep)
     if quoted:
-        # The last row is a marker, which an open quote would swallow.
+        # Append a sentinel row. If a quote is never closed, the sentinel ends up inside that cell.
         body = pa.py_buffer(b"".join([body, f"\n\0{sep * (width - 1)}\n".encode()]))
     names, odd_rows = [str(i) for i in range(width)], {}
 
@@ -146,7 +149,7 @@ def _read_columns(content: bytes, start: int, sep: str, width: int, comment: str
         return "skip"
 
     def parse(handler: Any) -> Any:
-        # Rows are numbered only on one thread.
+        # Arrow reports the numbers of invalid rows only when it reads on one thread.
         return pyarrow.csv.read_csv(
             body,
             pyarrow.csv.ReadOptions(column_names=names, use_threads=handler is None, block_size=2**22),
@@ -218,7 +221,7 @@ def _tidy(header: Row, columns: list[Column], reading: Reading) -> Table:
             repeats &= mask(pc.equal(pc.utf8_ltrim(column, "\ufeff"), name))
     for rows, kind in ((empty, "empty row"), (repeats, "repeated header")):
         if rows.any():
-            reading.notes.append(f"skipped {plural(int(rows.sum()), kind)}")
+            reading.notes.append(Omission(f"skipped {plural(int(rows.sum()), kind)}"))
     return table.filter(~(empty | repeats))
 
 
@@ -242,7 +245,7 @@ def parse_workbook(content: bytes, reading: Reading) -> Table | Cells:
     if len(names) > 1:
         names = [name for name in names if max(map(len, sheets[name])) > 1] or names
     if len(names) != 1:
-        raise ValueError(f"choose a sheet with sheet= (--sheet): {', '.join(map(repr, sheets))}")
+        raise Refusal("choose a sheet with", *({"sheet": name} for name in sheets))
     rows = sheets[names[0]]
     layout = find_layout(rows[:SAMPLE_LINES], reading.options)
     reading.notes.append(f"sheet {names[0]!r}")

@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -9,13 +10,14 @@ import pyarrow as pa
 import scipy.io
 from scipy import sparse
 
+from .._advice import Refusal
 from ..data import Events, Graph
 from ..data.graph import check_node_count
 from ..data.internal import events_from_codes, with_nodes
 from ..data.labels import Nodes
+from .columns import TEXT, Table, to_numbers
 from .ids import to_nodes
 from .options import Reading
-from .table import TEXT, Table, to_numbers
 
 
 def from_matrix(matrix: Any, reading: Reading, nodes: Any = None) -> Events | Graph:
@@ -39,14 +41,21 @@ def from_matrix(matrix: Any, reading: Reading, nodes: Any = None) -> Events | Gr
     return events_from_codes(incidence.indices.astype(np.uint32), labels, np.diff(incidence.indptr), None)
 
 
+def _with_scipy(parser: Callable[..., Any], content: bytes, **options: Any) -> Any:
+    try:
+        return parser(io.BytesIO(content), **options)
+    except (ValueError, OverflowError) as error:
+        raise ValueError(f"it is not valid Matrix Market: {error}") from error
+
+
 def parse_matrix_market(text: str, reading: Reading) -> Events | Graph:
     content = "\n".join(filter(str.strip, text.splitlines())).encode() + b"\n"
-    n_rows, n_columns, n_entries, *_ = scipy.io.mminfo(io.BytesIO(content))
+    n_rows, n_columns, n_entries, *_ = _with_scipy(scipy.io.mminfo, content)
     check_node_count(max(n_rows, n_columns))
     if n_entries > len(content):
         raise ValueError(f"it declares {n_entries:,} entries, more than it can hold")
     reading.notes.append("Matrix Market; nodes are numbered from 1")
-    matrix = scipy.io.mmread(io.BytesIO(content), spmatrix=False)
+    matrix = _with_scipy(scipy.io.mmread, content, spmatrix=False)
     if n_rows == n_columns:
         reading.wanted = "graph"
     data = from_matrix(matrix, reading)
@@ -78,7 +87,8 @@ def from_square(table: Table, reading: Reading) -> Graph | None:
             )
         return None
     matrix = np.nan_to_num(np.array(numbers, dtype=np.float64).T, posinf=np.inf)
-    # Three groups of three ids, or three weighted edges, are square too, but have few zeros.
+    # Three groups of three ids, or three weighted edges, are square too. So a small table without
+    # names is a matrix only if it is symmetric or has a zero diagonal.
     if (
         not declared
         and nodes is None
@@ -90,9 +100,11 @@ def from_square(table: Table, reading: Reading) -> Graph | None:
     if options.missing is not None:
         matrix[np.isin(matrix, options.missing)] = 0
     elif (codes := set(np.unique(matrix)) - {0, 1}) and codes <= {9, 10, 11, 99}:
-        raise ValueError(
+        raise Refusal(
             f"beside 0 and 1 it holds {min(codes):g}, a common code for a missing answer; "
-            f"give missing={min(codes):g} (--missing), or missing=0 if it is a weight"
+            "say whether it is that or a weight with",
+            {"missing": sorted(map(int, codes)) if len(codes) > 1 else int(min(codes))},
+            {"missing": 0},
         )
     reading.notes.append("a square matrix")
     reading.wanted = "graph"

@@ -12,9 +12,12 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet
 
+from .._advice import Refusal
 from .._checks import one_of
 from ..data import Events, Graph
 from . import networks
+from .assemble import SHAPES, from_cells, from_table
+from .columns import Table
 from .delimited import Cells, parse_text, parse_workbook
 from .finish import finish, to_events, to_graph
 from .hypergraphs import parse_json
@@ -22,8 +25,6 @@ from .matrices import is_matrix_market, parse_matrix_market
 from .options import Options, Reading
 from .simplices import find_parts, read_simplices
 from .source import extension, read_bytes, read_utf8
-from .table import Table
-from .tables import SHAPES, from_cells, from_table
 
 FORMATS = (*SHAPES, "hif", "json", "jsonl", "konect", "mtx", *networks.FORMATS)
 _BY_EXTENSION = {
@@ -92,8 +93,11 @@ def read_file(path: PathLike, options: Options, wanted: Literal["events", "graph
         one_of("format", options.format, FORMATS)
     try:
         return finish(_parse(path, reading), reading)
+    except Refusal as refusal:
+        refusal.filename = str(path)
+        raise
     except (ValueError, TypeError, OverflowError, pa.ArrowException) as error:
-        raise ValueError(f"{path}: {error}") from error
+        raise Refusal(str(error), filename=str(path)) from error
 
 
 def _parse(path: Path, reading: Reading) -> Events | Graph:
@@ -103,9 +107,7 @@ def _parse(path: Path, reading: Reading) -> Events | Graph:
         raise FileNotFoundError(errno.ENOENT, "no such file", str(path))
     suffix = extension(path)
     if suffix in {".parquet", ".pq"}:
-        return from_table(
-            Table.from_frame(pyarrow.parquet.read_table(pa.BufferReader(read_bytes(path)))), reading
-        )
+        return from_table(_parse_parquet(read_bytes(path)), reading)
     if suffix in {".xlsx", ".xlsm"}:
         return _interpret(parse_workbook(read_bytes(path), reading), reading)
     if suffix in {".xls", ".ods"}:
@@ -134,8 +136,15 @@ def _parse(path: Path, reading: Reading) -> Events | Graph:
     return networks.parse_network(text, format, reading)
 
 
+def _parse_parquet(content: bytes) -> Table:
+    try:
+        return Table.from_frame(pyarrow.parquet.read_table(pa.BufferReader(content)))
+    except (pa.ArrowException, OSError) as error:
+        raise ValueError(f"it is not valid Parquet: {error}") from error
+
+
 def _recognise(start: str) -> str | None:
-    """Name the formats that announce themselves in their first line."""
+    """Return the format whose signature the text starts with, if any."""
     if is_matrix_market(start):
         return "mtx"
     if re.match(r"\s*%\s*(bip|sym|asym)\b", start):

@@ -1,4 +1,4 @@
-"""Tables and rows become events or a graph."""
+"""Assembles events or a graph from the rows of a table."""
 
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -10,18 +10,19 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from .. import _core
+from .._advice import Omission, Refusal
 from .._checks import plural
 from ..data import Events, Graph
 from ..data.internal import events_from_codes, graph_from_codes
 from ..data.labels import Codes, Nodes
 from ..data.times import Times, as_times, window_starts
+from .columns import TEXT, Column, Table, is_blank, is_text, mask, matches, to_numbers
 from .delimited import Cells
 from .ids import to_codes, to_nodes
 from .matrices import from_square
 from .members import find_members
 from .options import Reading
 from .roles import Roles, find_roles
-from .table import TEXT, Column, Table, is_blank, is_text, mask, matches, to_numbers
 
 SHAPES = ("long", "wide", "groups", "contacts", "edges", "matrix")
 
@@ -32,10 +33,11 @@ def from_cells(cells: Cells, reading: Reading) -> Events | Graph:
     by_column = any(column is not None for column in (options.node, options.members, options.event))
     if options.format == "groups" or (cells.is_ragged and options.format is None and not by_column):
         if options.format is None and _could_be_edges(cells, reading):
-            raise ValueError(
-                f"the rows have {cells.sizes.min()} to {cells.sizes.max()} cells; say whether "
-                "they are groups or "
-                "edges with format='groups' or 'edges' (--format)"
+            raise Refusal(
+                f"the rows have {cells.sizes.min()} to {cells.sizes.max()} cells; "
+                "say whether they are groups or edges with",
+                {"format": "groups"},
+                {"format": "edges"},
             )
         filled = ~is_blank(cells.values)
         rows = np.repeat(np.arange(len(cells.sizes)), cells.sizes)[filled]
@@ -57,14 +59,15 @@ def _could_be_edges(cells: Cells, reading: Reading) -> bool:
 
 
 def _check_first_row(table: Table) -> None:
-    """Text that never recurs, above text that does, may be a header whose names are unknown."""
+    """Refuse a first row of words that occur nowhere below it: it may be a header with unknown names."""
     first = [column[0].as_py() for column in table.columns]
     if len(table) < 3 or any(character.isdigit() or character == "@" for cell in first for character in cell):
         return
     if not any(mask(pc.is_in(column[1:], pa.array(first, TEXT))).any() for column in table.columns):
-        raise ValueError(
-            f"the first row, {', '.join(first)[:80]!r}, could be a header or data; "
-            "say which with header=True or False (--header or --no-header)"
+        raise Refusal(
+            f"the first row, {', '.join(first)[:80]!r}, could be a header or data; say which with",
+            {"header": True},
+            {"header": False},
         )
 
 
@@ -83,10 +86,11 @@ def from_table(table: Table, reading: Reading) -> Events | Graph:
     if not sizes.any():
         raise ValueError(f"no row has a member in {', '.join(map(repr, roles.members))}")
     if not sizes.all():
-        reading.notes.append(f"skipped {plural(int((sizes == 0).sum()), 'row')} without members")
+        reading.notes.append(Omission(f"skipped {plural(int((sizes == 0).sum()), 'row')} without members"))
         table, sizes = table.filter(sizes > 0), sizes[sizes > 0]
 
-    # Rows with times are meetings, so a pair that repeats weighs more, unless the rows say otherwise.
+    # Rows with times are events, and a pair's weight is its number of rows. They are read as edges
+    # instead if they have weights or directions, or if weights are to be ignored.
     are_ties = (
         not roles.time
         or roles.weight is not None
@@ -117,9 +121,8 @@ def _times(table: Table, roles: Roles, reading: Reading) -> Times:
     blank = np.logical_or.reduce([is_blank(column) for column in columns])
     if blank.any():
         row = ", ".join(str(column[int(blank.argmax())]) for column in table.columns)
-        raise ValueError(
-            f"the row {row[:80]!r} has no time; fill it in, or use the rows' order with "
-            "time=False (--no-time)"
+        raise Refusal(
+            f"the row {row[:80]!r} has no time; fill it in, or use the rows' order with", {"time": False}
         )
     numbers = [to_numbers(column) for column in columns]
     if len(columns) == 1:
@@ -165,10 +168,10 @@ def _grouped(
     first[event[::-1]] = np.arange(len(runs))[::-1]
     if times is not None and (differs := np.asarray(times[first[event]] != times)).any():
         key = ", ".join(str(runs[name][int(differs.argmax())]) for name in roles.event)
-        raise ValueError(
-            f"the event {key!r} has several times; if they are separate events, give "
-            f"event={roles.event + roles.time} "
-            "(--event with both), or ignore the times with time=False (--no-time)"
+        raise Refusal(
+            f"the event {key!r} has several times; make an event of each, or ignore the times, with",
+            {"event": roles.event + roles.time},
+            {"time": False},
         )
     event_of_member = np.repeat(event, sizes)
     codes = codes[np.argsort(event_of_member, kind="stable")]
@@ -208,9 +211,7 @@ def _graph(
         if weights is None or np.isnan(weights).any():
             values = column.to_pandas() if is_text(column) else pd.Series([None])
             example = values[pd.to_numeric(values, errors="coerce").isna()].iloc[0]
-            raise ValueError(
-                f"the weight {example!r} is not a number; ignore weights with weight=False (--no-weight)"
-            )
+            raise Refusal(f"the weight {example!r} is not a number; ignore weights with", {"weight": False})
     return graph_from_codes(
         codes[np.repeat(pairs, sizes)].reshape(-1, 2), nodes, weights, bool(reading.options.directed)
     )
