@@ -33,7 +33,7 @@ def spy(predictor, seen):
 
 @pytest.mark.parametrize("name", ["common_neighbors", "ranker"])
 def test_metrics_match_scikit_learn(events, name, monkeypatch):
-    monkeypatch.setattr("triadic.predict.backtesting.tasks.CHUNK", 700)
+    monkeypatch.setattr("triadic.predict.backtesting.open_cliques.CHUNK", 700)
     past = events.split(0.8)[0]
     sets, later = td.triangles(past, "open"), set(td.triangles(events, "closed"))
     closed = np.array([own in later for own in sets])
@@ -170,7 +170,7 @@ def test_the_table_says_which_methods_beat_chance(events):
 
 def test_a_sample_stands_for_very_many_closures(events, monkeypatch):
     exact = td.backtest(events, "geometric_mean", 0.5)
-    monkeypatch.setattr("triadic.predict.backtesting.tasks.MAX_CLOSURES", exact.n_closures // 2)
+    monkeypatch.setattr("triadic.predict.backtesting.open_cliques.MAX_CLOSURES", exact.n_closures // 2)
     sampled = td.backtest(events, "geometric_mean", 0.5)
     assert (sampled.n_closures, sampled.table.precision_at_k.isna().all()) == (exact.n_closures, True)
     assert sampled.table.lift.iloc[0] == pytest.approx(exact.table.lift.iloc[0], rel=0.25)

@@ -98,17 +98,6 @@ ESTIMATORS = [
 
 
 PACKAGE = Path(td.__file__).parent
-NOT_NUMBERS = r"setting an array element with a sequence|could not convert string|float\(\) argument"
-#: Arguments that still reach NumPy, pandas or scikit-learn unchecked: where, and what those say.
-KNOWN_ACCIDENTS = [
-    ("closure", "The truth value of"),
-    ("closure", "need at least one array to concatenate"),
-    ("closure", NOT_NUMBERS),
-    ("community", "cannot be used to seed"),
-    ("data/events.py", NOT_NUMBERS),
-    ("data/graph.py", NOT_NUMBERS),
-    ("data/labels.py", "unhashable type"),
-]
 
 
 def steps_of(error):
@@ -139,14 +128,6 @@ def is_from_core(call, arguments):
     return not owner.startswith("_") and hasattr(_core, owner)
 
 
-def is_known_accident(error):
-    *_, path = (path for path, _ in steps_of(error) if path.is_relative_to(PACKAGE))
-    return any(
-        path.is_relative_to(PACKAGE / place) and re.search(text, str(error))
-        for place, text in KNOWN_ACCIDENTS
-    )
-
-
 def outcome(call, *arguments):
     """Anything but a deliberate refusal escapes; a Rust panic is not even an Exception."""
     try:
@@ -154,7 +135,6 @@ def outcome(call, *arguments):
     except (ValueError, TypeError, FileNotFoundError) as error:
         if not (
             is_from_raise(error)
-            or is_known_accident(error)
             or (isinstance(error, ValueError) and is_from_core(call, arguments))
         ):
             raise

@@ -7,11 +7,11 @@ from . import datasets, plot, simulate
 from . import io as io
 from . import report as report
 from . import signals as signals
-from .closure import ClosureRanker, Heuristic, VolterraClosure, backtest
 from .community import HigherOrderSpectral, RegularizedSpectral, SynSD, slice_sums
 from .counting import cliques, count_triangles, triangles
 from .data import Events, Graph
 from .io import as_events, as_graph, read_events, read_graph, write
+from .predict import ClosureRanker, Forecaster, Heuristic, VolterraClosure, backtest
 from .signals import GraphVolterra
 
 __version__: str
@@ -19,6 +19,7 @@ __version__: str
 __all__ = [
     "ClosureRanker",
     "Events",
+    "Forecaster",
     "Graph",
     "GraphVolterra",
     "Heuristic",

@@ -3,7 +3,9 @@
 mod commons;
 mod local;
 mod neighborhoods;
+mod new_pairs;
 mod walks;
 
 pub use local::{Local, Measure};
+pub use new_pairs::top_new_pairs;
 pub use walks::{PairSum, Pairs, Resolvent};

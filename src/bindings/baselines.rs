@@ -6,11 +6,11 @@ use numpy::{IntoPyArray, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use super::arrays::{Csr, Vector, to_vec, to_weighted_lists};
+use super::arrays::{Csr, Matrix, Vector, to_matrix, to_vec, to_weighted_lists};
 use super::data::{PyProjection, triangle_steps};
 use super::run::{LARGE, run};
 use super::scorer::PyScorer;
-use crate::baselines::{Local, Measure, PairSum, Pairs, Resolvent};
+use crate::baselines::{self, Local, Measure, PairSum, Pairs, Resolvent};
 use crate::ensure;
 
 /// One column for each named heuristic; "profile" gives the logistic baseline's inputs.
@@ -79,4 +79,20 @@ pub fn resolvent_entries<'py>(
     let (resolvent, wanted) = (Resolvent::new(to_weighted_lists(&matrix)?, radius)?, to_vec(&wanted));
     let solve = |job: &_| resolvent.entries(wanted.as_chunks().0, n_steps, job);
     Ok(run(py, "summing walks", LARGE, n_jobs, solve)?.into_pyarray(py))
+}
+
+/// The `k` pairs that never met with the highest sum of their common neighbours' weights.
+#[pyfunction]
+pub fn top_new_pairs<'py>(
+    py: Python<'py>,
+    projection: &PyProjection,
+    weights: PyReadonlyArray1<f64>,
+    k: usize,
+    n_jobs: Option<isize>,
+) -> PyResult<(Vector<'py, f64>, Matrix<'py, u32>)> {
+    let (graph, weights) = (&projection.0.graph, to_vec(&weights));
+    ensure!(weights.len() == graph.n_nodes(), "each node needs a weight");
+    let (scores, rows) =
+        run(py, "ranking", LARGE, n_jobs, |job| baselines::top_new_pairs(graph, &weights, k, job))?;
+    Ok((scores.into_pyarray(py), to_matrix(py, rows, 2)?))
 }

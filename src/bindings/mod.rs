@@ -44,7 +44,7 @@ impl From<Error> for PyErr {
 #[pymodule]
 mod _core {
     #[pymodule_export]
-    use super::baselines::{edge_sum, local, matrix_sum, resolvent_entries};
+    use super::baselines::{edge_sum, local, matrix_sum, resolvent_entries, top_new_pairs};
     #[pymodule_export]
     use super::community::{PyStack, PyTies, slice_sums, triangle_table};
     #[pymodule_export]

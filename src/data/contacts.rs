@@ -14,7 +14,7 @@ const MAX_CLIQUE: usize = 4000;
 /// Takes `[moment, i, j]` rows, and returns the groups and each one's moment.
 ///
 /// ```
-/// use triadic::{contacts::contact_groups, job::Job};
+/// use triadic::{data::contacts::contact_groups, job::Job};
 /// let (groups, _) = contact_groups(&[[0, 1, 2], [0, 2, 3]], &Job::new(1)).unwrap();
 /// assert_eq!(groups.len(), 2);
 /// ```

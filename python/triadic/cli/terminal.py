@@ -1,10 +1,10 @@
 """Text and progress on a terminal."""
 
-import re
 import sys
 from typing import TextIO
 
-_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+from .._checks import printable
+
 _CLEAR_LINE = "\r\x1b[K"
 _BAR_WIDTH = 30
 
@@ -13,7 +13,7 @@ def say(text: str, stream: TextIO | None = None) -> None:
     """Print text, so that no label from a file can send the terminal a command."""
     stream = stream or sys.stdout
     clear_progress()
-    text = _CONTROL.sub(lambda match: repr(match[0])[1:-1], text)
+    text = "\n".join(map(printable, text.split("\n")))
     encoding = stream.encoding or "utf-8"
     print(text.encode(encoding, "backslashreplace").decode(encoding), file=stream)
 

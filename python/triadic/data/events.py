@@ -9,10 +9,12 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from .. import _core
+from .._advice import Omission
 from .._checks import number, plural, whole_number
+from .arrays import as_array
 from .graph import Graph
-from .labels import Codes, Labels, Nodes, as_labels, encode, flatten
-from .times import Times, as_moment, as_times, sort_keys, window_starts
+from .labels import Codes, Labels, Nodes, as_labels, encode, flatten, join_nodes
+from .times import Times, as_last_moment, as_moment, as_times, join_times, sort_keys, window_starts
 
 
 class Events:
@@ -75,7 +77,7 @@ class Events:
         return events
 
     def _build(self, codes: Codes, nodes: Nodes, sizes: ArrayLike, times: Iterable[Any] | None) -> None:
-        sizes = np.asarray(sizes)
+        sizes = as_array("sizes", sizes)
         if sizes.ndim != 1 or (sizes.size and (sizes.dtype.kind not in "iu" or sizes.min() < 0)):
             raise ValueError("sizes must be a flat array of whole numbers, none negative")
         if sizes.sum(dtype=float) != len(codes):
@@ -101,6 +103,28 @@ class Events:
     def __iter__(self) -> Iterator[tuple[Hashable, ...]]:
         members = self.nodes[self._core.members()].tolist()
         return (tuple(members[start:end]) for start, end in pairwise(self._core.offsets().tolist()))
+
+    def __add__(self, other: "Events") -> Self:
+        """Return the events of both, in time order; without times, the other's come after these.
+
+        >>> list(Events([["ann", "bo"]], times=[2]) + Events([["bo", "cy"]], times=[1]))
+        [('bo', 'cy'), ('ann', 'bo')]
+        """
+        if not isinstance(other, Events):
+            return NotImplemented
+        nodes, own, others = join_nodes(self._nodes, other._nodes)
+        members = np.concatenate([own[self._core.members()], others[other._core.members()]])
+        times = (
+            join_times(self.times, other.times)
+            if len(self) and len(other)
+            else (other if len(other) else self).times
+        )
+        notes = tuple(dict.fromkeys([*self.notes, *other.notes]))
+        return self._from_codes(members, nodes, np.concatenate([self.sizes, other.sizes]), times, notes)
+
+    def __radd__(self, start: int) -> Self:
+        """Lets `sum` add up several."""
+        return self if isinstance(start, int) and start == 0 else NotImplemented
 
     def __repr__(self) -> str:
         span = f", {self._times[0]} to {self._times[-1]}" if self._has_times and len(self) else ""
@@ -148,11 +172,53 @@ class Events:
         last = int(round(fraction * (len(self) - 1), 6))
         return int(self._times.searchsorted(self._times[last], side="right")) if len(self) else 0
 
-    def filter(self, *, max_size: int) -> Self:
-        """Return the events of at most `max_size` members; `notes` says how many were left out."""
-        keep = self.sizes <= whole_number("max_size", max_size, 1)
-        note = f"left out {plural(int((~keep).sum()), 'event')} of more than {max_size:,} members"
-        return self._select(keep, (*self._notes, note), all_nodes=True)
+    def filter(
+        self,
+        *,
+        max_size: int | None = None,
+        since: Any = None,
+        until: Any = None,
+        nodes: Iterable[Hashable] | None = None,
+    ) -> Self:
+        """Return some of the events; `notes` says how many were left out.
+
+        Parameters
+        ----------
+        max_size
+            Leaves out events that have more members. All nodes are kept.
+        since, until
+            The first and the last time to keep; a date alone means all of that day. The result knows
+            only the nodes of its own events.
+        nodes
+            Keeps only these nodes in each event, and leaves out the events that have none of them.
+
+        Examples
+        --------
+        >>> list(Events([[1, 2], [2, 3, 4], [4, 5]], times=[2019, 2020, 2021]).filter(since=2020, nodes=[2, 3]))
+        [(2, 3)]
+        """
+        keep, notes, known = np.ones(len(self), bool), list(self._notes), self._nodes
+
+        def restrict(passes: NDArray[np.bool_], others: str) -> None:
+            notes.append(Omission(f"left out {plural(int((keep & ~passes).sum()), 'event')} {others}"))
+            keep[~passes] = False
+
+        if (since is not None or until is not None) and not self._has_times:
+            raise ValueError("since and until need times, but these events have only an order")
+        if max_size is not None:
+            restrict(
+                self.sizes <= whole_number("max_size", max_size, 1), f"of more than {max_size:,} members"
+            )
+        if since is not None:
+            restrict(self._times >= as_moment(since, self._times), f"before {since}")
+        if until is not None:
+            restrict(self._times <= as_last_moment(until, self._times), f"after {until}")
+        if nodes is not None:
+            known = Nodes(self.nodes[np.unique(self._nodes.find(as_labels(nodes)))])
+            restrict(self._count_members(known) > 0, "with none of the given nodes")
+        return self._select(
+            keep, tuple(notes), known if (since is None and until is None) or nodes is not None else None
+        )
 
     def merge(self, window: Any) -> Self:
         """Return one event for each window of time, holding all nodes that were active in it.
@@ -167,14 +233,28 @@ class Events:
         notes = (*self._notes, f"merged {plural(len(self), 'event')} into windows of {window}")
         return self._from_codes(self._core.members(), self._nodes, sizes, starts, notes)
 
-    def _select(self, keep: NDArray[np.bool_], notes: tuple[str, ...] = (), all_nodes: bool = False) -> Self:
-        sizes, nodes = self.sizes, self._nodes
-        codes = self._core.members()[np.repeat(keep, sizes)]
-        if not all_nodes:
-            seen = np.zeros(len(nodes), bool)
+    def _codes_among(self, nodes: Nodes) -> NDArray[np.intp]:
+        """Return every member's code among other nodes, or -1."""
+        codes = np.arange(len(nodes)) if nodes is self._nodes else nodes.index.get_indexer(self._nodes.index)
+        return codes[self._core.members()]
+
+    def _count_members(self, nodes: Nodes) -> NDArray[np.intp]:
+        """Return how many of these nodes each event holds."""
+        so_far = np.concatenate([[0], np.cumsum(self._codes_among(nodes) >= 0)])
+        return np.diff(so_far[self._core.offsets()])
+
+    def _select(
+        self, keep: NDArray[np.bool_], notes: tuple[str, ...] = (), nodes: Nodes | None = None
+    ) -> Self:
+        """Keep some events, and of their members only `nodes`; by default, those that are left."""
+        sizes, kept = self.sizes, np.repeat(keep, self.sizes)
+        if nodes is None:
+            codes, seen = self._core.members()[kept], np.zeros(len(self._nodes), bool)
             seen[codes] = True
-            codes = (np.cumsum(seen) - 1).astype(np.uint32)[codes]
-            nodes = Nodes(nodes.labels[seen])
+            codes, nodes = (np.cumsum(seen) - 1).astype(np.uint32)[codes], Nodes(self.nodes[seen])
+        else:
+            among = self._codes_among(nodes)
+            codes, sizes = among[kept & (among >= 0)].astype(np.uint32), self._count_members(nodes)
         return self._from_codes(
             codes, nodes, sizes[keep], self._times[keep] if self._has_times else None, notes
         )

@@ -10,6 +10,7 @@ from scipy import sparse
 
 from .. import _core
 from .._checks import plural
+from .arrays import as_array
 from .labels import Labels, Nodes, encode, flatten
 
 #: Far above real graphs; a file or a shape that declares more would only exhaust memory.
@@ -60,7 +61,7 @@ class Graph:
         cls, matrix: Any, nodes: Iterable[Hashable] | None = None, directed: bool | None = None
     ) -> Self:
         """Build a graph from a square matrix; by default it is directed if that is not symmetric."""
-        matrix = matrix if sparse.issparse(matrix) else np.asarray(matrix)
+        matrix = matrix if sparse.issparse(matrix) else as_array("an adjacency matrix", matrix)
         if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
             raise ValueError(f"an adjacency matrix must be square, not of shape {matrix.shape}")
         if matrix.dtype.kind not in "biuf":
@@ -92,7 +93,7 @@ class Graph:
     def _build(
         self, ends: NDArray[np.integer], nodes: Nodes, weights: ArrayLike | None, directed: bool | None
     ) -> None:
-        values = np.ones(len(ends)) if weights is None else np.asarray(weights, dtype=np.float64)
+        values = np.ones(len(ends)) if weights is None else as_array("weights", weights, np.float64)
         if values.shape != (len(ends),):
             raise ValueError(f"there are {len(ends):,} edges but {values.size:,} weights")
         _check_weights(values)

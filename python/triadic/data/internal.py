@@ -75,6 +75,16 @@ def first_events(events: Events, count: int) -> Events:
     return events._select(keep)
 
 
+def count_members(events: Events, nodes: Nodes) -> NDArray[np.intp]:
+    """Return how many of these nodes each event holds."""
+    return events._count_members(nodes)
+
+
+def select_events(events: Events, keep: NDArray[np.bool_], nodes: Nodes) -> Events:
+    """Return some events, cut down to these nodes and coded by them."""
+    return events._select(keep, nodes=nodes)
+
+
 def with_ties_shuffled(events: Events, cuts: list[int], n_jobs: int | None = None) -> Events:
     """Return the events in an order in which the first so many are a fair past, for each cut.
 

@@ -1,18 +1,24 @@
 """Translates between the users' labels and the indices that the core works with."""
 
+from collections import Counter
 from collections.abc import Hashable, Iterable
+from difflib import get_close_matches
 from functools import cached_property
+from heapq import nsmallest
 from itertools import chain
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from pandas.api.types import is_hashable
 
 Labels = NDArray[Any]
 Codes = NDArray[np.uint32]
 
 MEMBER_COLUMNS = list("abcdef")
+#: An unknown label is compared with this many others, which takes about a second.
+MAX_COMPARED = 200_000
 
 
 def as_labels(values: Iterable[Hashable], name: str = "nodes") -> Labels:
@@ -27,7 +33,10 @@ def as_labels(values: Iterable[Hashable], name: str = "nodes") -> Labels:
             return labels
         values = labels.tolist() if labels.dtype.kind in "OUST" else list(labels)
     labels = np.fromiter(values, dtype=object)
-    if pd.api.types.infer_dtype(labels, skipna=False) == "integer":
+    kind = pd.api.types.infer_dtype(labels, skipna=False)
+    if kind.startswith("mixed") and (wrong := [own for own in labels if not is_hashable(own)]):
+        raise TypeError(f"{name} must hold labels such as texts or numbers, not {wrong[0]!r}")
+    if kind == "integer":
         fits = labels.min() >= -(2**63) and labels.max() < 2**63
         return labels.astype(np.int64) if fits else labels
     return labels
@@ -84,6 +93,28 @@ def encode(values: Labels, nodes: Iterable[Hashable] | None = None) -> tuple[Cod
     return sorted_codes, Nodes(labels)
 
 
+def join_nodes(first: "Nodes", second: "Nodes") -> tuple["Nodes", Codes, Codes]:
+    """Return the nodes of both, and each side's codes among them. They stay sorted if the first were."""
+    sides = [first.labels, second.labels]
+    for numbers, others in (sides, sides[::-1]):
+        # A file whose ids all happen to be whole numbers is read as numbers, and its neighbour as text.
+        if (
+            numbers.dtype.kind in "iu"
+            and pd.api.types.infer_dtype(others) == "string"
+            and pd.Index(numbers.astype(str)).isin(others).any()
+        ):
+            sides = [own.astype(str).astype(object) if own is numbers else own for own in sides]
+    labels = (
+        np.concatenate(sides)
+        if sides[0].dtype == sides[1].dtype
+        else as_labels(chain(*(own.tolist() for own in sides)))
+    )
+    codes, labels = pd.factorize(labels)
+    if (np.diff(sort_order(first.labels)) > 0).all():
+        codes, labels = sort_codes(codes, labels)
+    return Nodes(labels), codes[: len(first)].astype(np.uint32), codes[len(first) :].astype(np.uint32)
+
+
 class Nodes:
     """Distinct labels, with a lookup that is built when it is first needed."""
 
@@ -109,10 +140,41 @@ class Nodes:
         """Return the labels' indices, or name the first one that is unknown."""
         found = self.index.get_indexer(self._index_of(labels))
         if (found < 0).any():
-            unknown = labels[found < 0][:1].tolist()[0]
-            examples = ", ".join(map(repr, self.labels[:3].tolist()))
-            raise ValueError(f"unknown node {unknown!r}; the nodes are {examples}, ...")
+            raise self._unknown(labels[found < 0][:1].tolist()[0])
         return found.astype(np.uint32)
+
+    @cached_property
+    def _by_text(self) -> dict[str, Hashable]:
+        """Each label by its text, and by that in lower case where only one node has it."""
+        exact = {str(label): label for label in self.labels.tolist()}
+        folded = Counter(map(str.casefold, exact))
+        return {
+            text.casefold(): label for text, label in exact.items() if folded[text.casefold()] == 1
+        } | exact
+
+    def match(self, text: str) -> Hashable | None:
+        """Return the label that a user means by some text, if any."""
+        return self._by_text.get(text, self._by_text.get(text.casefold()))
+
+    def find_text(self, text: str) -> Hashable:
+        """As `match`, but an unknown text is an error."""
+        if (label := self.match(text)) is None:
+            raise self._unknown(text)
+        return label
+
+    def _unknown(self, label: Hashable) -> ValueError:
+        text = str(label).casefold()
+        texts = {str(own).casefold(): own for own in self.labels[:MAX_COMPARED].tolist()}
+        # A part of a name, such as a surname or a file without its folder, comes before a misspelling.
+        parts = nsmallest(3, (own for own in texts if text in own), key=len) if len(text) > 2 else []
+        near = [texts[own] for own in dict.fromkeys([*parts, *get_close_matches(text, texts, cutoff=0.7)])][
+            :3
+        ]
+        if near:
+            return ValueError(f"unknown node {label!r}; did you mean {' or '.join(map(repr, near))}?")
+        return ValueError(
+            f"unknown node {label!r}; the nodes are {', '.join(map(repr, self.labels[:3].tolist()))}, ..."
+        )
 
     def frame(self, rows: NDArray[np.integer], columns: list[str] = MEMBER_COLUMNS) -> pd.DataFrame:
         """Return rows of indices as a table of labels."""

@@ -3,7 +3,7 @@
 import re
 import warnings
 from collections.abc import Iterable
-from datetime import timedelta
+from datetime import date, timedelta
 from numbers import Real
 from typing import Any, TypeAlias
 
@@ -17,6 +17,7 @@ from .._advice import Refusal
 
 Times: TypeAlias = pd.Index
 
+_DAYS = {"d": 1, "w": 7, "week": 7, "mo": 30, "month": 30, "y": 365, "year": 365}
 _YEAR_LAST = re.compile(r"^(?:[A-Za-z]+,? )?(\d{1,2})[-/. ](\d{1,2})[-/. ](?:\d{4}|\d{2})(?:$|[ T,])")
 _HAS_YEAR = re.compile(r"\d{4}|\d+\W+\w+\W+\d\d(?:$|[ T,])(?<!:\d\d)")
 
@@ -129,20 +130,31 @@ def as_moment(value: Any, times: Times) -> Any:
 def as_duration(name: str, value: Any, times: Times) -> Any:
     """Return a positive length of time: a number, or for dates such as "30min" or "7D"."""
     dates = isinstance(times, pd.DatetimeIndex)
-    expected = "a duration such as '30min' or '7D'" if dates else "a number"
+    expected = "a duration such as '30min' or '7d'" if dates else "a number"
     problem = ValueError(f"{name} must be {expected}, and positive, for these times; not {value!r}")
     if not isinstance(value, str | Real | timedelta | np.timedelta64) or (
         dates and not re.search("[A-Za-z:]", str(value))
     ):
         raise problem
     try:
-        duration: Any = pd.Timedelta(value) if dates else pd.to_numeric(value)
+        duration: Any = _as_timedelta(value) if dates else pd.to_numeric(value)
         valid = duration > pd.Timedelta(0) if dates else 0 < duration < 2**63
     except (TypeError, ValueError, OverflowError):
         raise problem from None
     if not valid or isinstance(value, bool):
         raise problem
     return duration
+
+
+def _as_timedelta(value: Any) -> pd.Timedelta:
+    """pandas knows no weeks by name, nor months or years, and is dropping the "d" of days."""
+    match = (
+        re.fullmatch(r"\s*(\d+\.?\d*)\s*([a-z]+)\s*", value, re.IGNORECASE)
+        if isinstance(value, str)
+        else None
+    )
+    days = _DAYS.get(match[2].lower().removesuffix("s")) if match else None
+    return pd.Timedelta(days=float(match[1]) * days) if match and days else pd.Timedelta(value)
 
 
 def window_starts(times: Times, window: Any) -> Times:
@@ -156,3 +168,42 @@ def window_starts(times: Times, window: Any) -> Times:
     numbers = times.to_numpy()
     # Rounding keeps 0.3 in the window that starts at 3 * 0.1.
     return pd.Index((np.floor(np.round(numbers / window, 9)) if window % 1 else numbers // window) * window)
+
+
+def spell_time(moment: Any, scale: Any = None) -> str:
+    """Return a time as text: a date alone, unless it ends a `scale` of under two days."""
+    if not isinstance(moment, pd.Timestamp):
+        return f"{moment:.15g}"
+    return (
+        f"{moment:%Y-%m-%d %H:%M}"
+        if scale is not None and scale < pd.Timedelta(days=2)
+        else f"{moment:%Y-%m-%d}"
+    )
+
+
+def as_last_moment(value: Any, times: Times) -> Any:
+    """As `as_moment`, but a date without a time of day stands for the end of that day."""
+    moment = as_moment(value, times)
+    is_day = ":" not in value if isinstance(value, str) else type(value) is date
+    return (
+        moment + pd.DateOffset(days=1) - pd.Timedelta(1, "us")
+        if is_day and isinstance(moment, pd.Timestamp)
+        else moment
+    )
+
+
+def join_times(first: Times | None, second: Times | None) -> Times | None:
+    """Return two sets of events' times as one, if they are of one kind."""
+    kinds = [
+        "no times"
+        if times is None
+        else "numbers"
+        if times.dtype.kind != "M"
+        else "dates" + " with a time zone" * bool(times.tz)
+        for times in (first, second)
+    ]
+    if kinds[0] != kinds[1]:
+        raise ValueError(f"events with {kinds[0]} cannot be added to events with {kinds[1]}")
+    if first is None or second is None:
+        return None
+    return first.append(second.tz_convert(first.tz) if getattr(first, "tz", None) else second)

@@ -3,6 +3,8 @@
 import errno
 import os
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
@@ -27,6 +29,7 @@ from .simplices import find_parts, read_simplices
 from .source import extension, read_bytes, read_utf8
 
 FORMATS = (*SHAPES, "hif", "json", "jsonl", "konect", "mtx", *networks.FORMATS)
+_PARQUET, _WORKBOOKS = {".parquet", ".pq"}, {".xlsx", ".xlsm"}
 _BY_EXTENSION = {
     ".hif": "hif",
     ".json": "json",
@@ -91,8 +94,30 @@ def read_file(path: PathLike, options: Options, wanted: Literal["events", "graph
     path, reading = Path(path).expanduser(), Reading(options, wanted)
     if options.format is not None:
         one_of("format", options.format, FORMATS)
-    try:
+    with _naming(path):
         return finish(_parse(path, reading), reading)
+
+
+def read_table(path: PathLike) -> Table:
+    """Read a plain table, whatever its columns mean."""
+    path, reading = Path(path).expanduser(), Reading(Options(), None)
+    with _naming(path):
+        if extension(path) in _PARQUET:
+            return _parse_parquet(read_bytes(path))
+        is_workbook = extension(path) in _WORKBOOKS
+        parsed = (
+            parse_workbook(read_bytes(path), reading)
+            if is_workbook
+            else parse_text(read_utf8(path, reading.options.encoding), reading)
+        )
+        return parsed if isinstance(parsed, Table) else parsed.to_table()
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    """Make every refusal name the file."""
+    try:
+        yield
     except Refusal as refusal:
         refusal.filename = str(path)
         raise
@@ -106,9 +131,9 @@ def _parse(path: Path, reading: Reading) -> Events | Graph:
     if not path.exists():
         raise FileNotFoundError(errno.ENOENT, "no such file", str(path))
     suffix = extension(path)
-    if suffix in {".parquet", ".pq"}:
+    if suffix in _PARQUET:
         return from_table(_parse_parquet(read_bytes(path)), reading)
-    if suffix in {".xlsx", ".xlsm"}:
+    if suffix in _WORKBOOKS:
         return _interpret(parse_workbook(read_bytes(path), reading), reading)
     if suffix in {".xls", ".ods"}:
         raise ValueError(f"{suffix} files are not read; save it as .xlsx or .csv")

@@ -56,18 +56,29 @@ def _defuse(cell: Any) -> Any:
     )
 
 
+def _join_members(frame: pd.DataFrame) -> pd.DataFrame:
+    """A cell holds a whole group as its members between semicolons."""
+    if "members" not in frame or not all(isinstance(cell, tuple) for cell in frame.members):
+        return frame
+    return frame.assign(members=["; ".join(map(str, cell)) for cell in frame.members])
+
+
 def _write_text(frame: pd.DataFrame, path: Path) -> None:
-    frame = _map_cells(frame, _defuse).rename(columns=_defuse)
+    frame = _map_cells(_join_members(frame), _defuse).rename(columns=_defuse)
     frame.to_csv(path, sep="\t" if path.suffix == ".tsv" else ",", index=False)
 
 
 def _write_parquet(frame: pd.DataFrame, path: Path) -> None:
+    frame = _join_members(frame)
     mixed = [name for name, column in frame.items() if pd.api.types.infer_dtype(column).startswith("mixed")]
     frame.astype(dict.fromkeys(mixed, str)).to_parquet(path, index=False)
 
 
 def _write_json(frame: pd.DataFrame, path: Path) -> None:
-    encoder, rows = msgspec.json.Encoder(enc_hook=str), frame.to_dict("records")
+    encoder, rows = (
+        msgspec.json.Encoder(enc_hook=lambda cell: None if cell is pd.NaT or cell is pd.NA else str(cell)),
+        frame.to_dict("records"),
+    )
     path.write_bytes(encoder.encode_lines(rows) if path.suffix == ".jsonl" else encoder.encode(rows))
 
 
@@ -75,6 +86,7 @@ def _write_workbook(frame: pd.DataFrame, path: Path) -> None:
     illegal = require("openpyxl.cell.cell", "formats", "writing xlsx").ILLEGAL_CHARACTERS_RE
     if len(frame) >= 2**20:
         raise ValueError(f"a sheet cannot hold {len(frame):,} rows; write CSV or Parquet")
+    frame = _join_members(frame)
     # A sheet has no time zones, and keeps only 15 digits of a number.
     as_text = [
         name

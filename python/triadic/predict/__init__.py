@@ -3,6 +3,7 @@
 from .backtesting import Backtest, backtest
 from .baselines import HEURISTICS, Heuristic, local_scores
 from .explanation import Explanation
+from .forecaster import Forecaster
 from .ranker import ClosureRanker
 from .volterra import VolterraClosure
 
@@ -11,6 +12,7 @@ __all__ = [
     "Backtest",
     "ClosureRanker",
     "Explanation",
+    "Forecaster",
     "Heuristic",
     "VolterraClosure",
     "backtest",

@@ -43,8 +43,8 @@ class Predictor(BaseEstimator, ABC):  # type: ignore[misc]
     _cache: Any
 
     @abstractmethod
-    def fit(self, events: Any, y: Any = None) -> Self:
-        """Learn from anything that `as_events` takes. `y` is ignored."""
+    def fit(self, events: Any, *, y: Any = None) -> Self:
+        """Learn from anything that `as_events` takes. `y` is ignored, so that pipelines work."""
 
     @abstractmethod
     def top(

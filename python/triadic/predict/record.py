@@ -14,7 +14,8 @@ from .._checks import plural
 from ..data import Events
 from ..data.internal import members_of, nodes_of, times_of
 from ..data.labels import Codes
-from .learning.horizon import Horizon, spell_time
+from ..data.times import spell_time
+from .learning.horizon import Horizon
 
 Positions = NDArray[np.intp]
 

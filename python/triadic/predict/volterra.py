@@ -16,6 +16,7 @@ from .._checks import flag, number, one_of, whole_number
 from .._parallel import WHOLE, Shard, map_shards
 from ..counting import Query
 from ..data import Events
+from ..data.arrays import as_array
 from ..data.internal import nodes_of, project
 from ..data.labels import MEMBER_COLUMNS
 from .learning.logistic import Standardizer
@@ -198,7 +199,9 @@ class VolterraClosure(CliquePredictor[VolterraFit]):
         half_lives = [number("half_lives", value, positive=True, high=math.inf) for value in given]
         if not 1 <= len(half_lives) <= 16:
             raise ValueError("half_lives must hold 1 to 16 numbers")
-        weights = None if sample_weight is None else np.array(sample_weight, dtype=np.float64)
+        weights = (
+            None if sample_weight is None else as_array("sample_weight", sample_weight, np.float64).copy()
+        )
         if weights is not None and (
             weights.shape != (n_events,) or not ((weights >= 0) & (weights <= 1e9)).all()
         ):
@@ -210,7 +213,7 @@ class VolterraClosure(CliquePredictor[VolterraFit]):
     def _choose_solver(self, events: Events) -> str:
         solver = one_of("solver", self.solver, ("auto", "newton", "gradient", "pairwise"))
         ranking = one_of("ranking", self.ranking, ("log_sum", "largest"))
-        can_estimate = (ranking, self.l1, self.ridge) == ("log_sum", 0, 1)
+        can_estimate = (ranking, number("l1", self.l1), number("ridge", self.ridge)) == ("log_sum", 0, 1)
         if solver == "pairwise" and not can_estimate:
             raise ValueError("solver='pairwise' needs the default l1, ridge and ranking")
         if solver != "auto":

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..counting import Query, cliques
+from ..counting import MAX_SIZE, Query, cliques
 from ..data import Graph
 from ..data.internal import project
 from ..data.labels import Nodes, flatten
@@ -114,13 +114,13 @@ def _given_sets(candidates: Any, nodes: Nodes, max_size: int, n_samples: int) ->
 def _cliques_of(graph: Graph, position: NDArray[Any], max_size: int, n_samples: int) -> set[tuple[int, ...]]:
     projection = project(graph)
     rows = [projection.ends()]
-    for size in range(3, min(max_size, 4) + 1):
+    for size in range(3, min(max_size, MAX_SIZE) + 1):
         _check_count(len(rows[-1]), len(graph), n_samples)
         _check_count(projection.count_sets(Query(size, "all"), 2**62, None) // 10, 1, 1)
         rows.append(cliques(graph, size).indices.view(np.uint32))
     sets = {tuple(own) for part in rows for own in np.sort(position[part], axis=1).tolist()}
-    # The enumeration ends at four nodes. A larger clique is two smaller ones whose last nodes are joined.
-    for size in range(5, max_size + 1):
+    # The enumeration ends at six nodes. A larger clique is two smaller ones whose last nodes are joined.
+    for size in range(MAX_SIZE + 1, max_size + 1):
         endings: dict[tuple[int, ...], list[int]] = {}
         for own in sorted(own for own in sets if len(own) == size - 1):
             endings.setdefault(own[:-1], []).append(own[-1])

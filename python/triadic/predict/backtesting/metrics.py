@@ -27,6 +27,8 @@ class Ranking:
     steps: NDArray[np.intp]
     events: NDArray[np.intp]
     stand_for: Vector
+    #: The closures that the method did not list, which tie at the bottom.
+    n_missed: int = 0
 
     @classmethod
     def from_tally(
@@ -43,6 +45,11 @@ class Ranking:
     @property
     def n_closures(self) -> float:
         return float(self.closures.sum())
+
+    @property
+    def recall(self) -> float:
+        """The share of closures that the method listed."""
+        return 1 - self.n_missed / self.n_closures
 
     @property
     def others_reached(self) -> Vector:

@@ -23,12 +23,16 @@ class Cut:
     n_closures: int
     #: The sets that first met after the cut, candidates or not.
     n_new: int
+    #: Whether all sets of the past's nodes were candidates. The closures are then those that met.
+    over_all_sets: bool
     table: pd.DataFrame
     rankings: dict[str, Ranking] = field(compare=False)
     replicates: dict[str, Replicates] = field(compare=False)
 
     def __repr__(self) -> str:
         counts = f"{self.n_closures:,} of {plural(self.n_candidates, 'candidate')} closed"
+        if self.over_all_sets:
+            counts = f"{plural(self.n_closures, 'set')} of known nodes met after it"
         return f"Cut at {self.time} ({self.fraction:.1%} of events): {counts}."
 
 
@@ -74,15 +78,16 @@ class Backtest:
         coverage = (
             [f"They are {self.coverage:.1%} of the sets that first met later."] if self.n_closures else []
         )
+        if self.n_closures and self.cuts[0].over_all_sets:
+            coverage = ["Recall is the share of them that a method listed; the rest count as misses."]
         return [*map(repr, self.cuts), *coverage, *self.notes]
 
     def _shown(self) -> pd.DataFrame:
-        return (
-            self.table.rename(columns={"precision_at_k": f"precision_at_{self.k}"})
-            .round(3)
-            .rename(index=lambda name: printable(str(name)))
-            .rename_axis(None)
-        )
+        table = self.table.rename(index=lambda name: printable(str(name))).rename_axis(None).round(3)
+        if self.cuts[0].over_all_sets:
+            # Nearly all sets are hopeless, so that lifts are huge and ROC-AUC only repeats the recall.
+            table = table[["precision_at_k", "recall", "average_precision", "beats_chance", "seconds"]]
+        return table.rename(columns={"precision_at_k": f"precision_at_{self.k}"})
 
     def __repr__(self) -> str:
         return "\n".join([*self.describe(), *(["", self._shown().to_string()] if self.n_closures else [])])

@@ -7,13 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ... import _core
-from ...counting import Query
+from ...counting import Query, Restriction
 from ...data import Events
 from ...data.internal import NEVER, find_meetings, project_first
 from ...data.labels import Codes
 from ..sets import SetList
 from .logistic import Vector
 from .past import Past
+from .settings import SETTINGS
 
 #: A window's closures are drawn from at most this many, whose events are counted as its evidence.
 MAX_CLOSURES = 500_000
@@ -123,6 +124,14 @@ class Shortlist(NamedTuple):
         met = _thinned(sets, np.flatnonzero(first != NEVER), past.settings.n_met)
         unmet = _thinned(sets, np.flatnonzero(first == NEVER), past.settings.n_unmet)
         return Outcome(met, unmet, len(np.unique(first[first != NEVER])))
+
+    def search(
+        self, history: _core.History, restriction: Restriction, weights: Vector, k: int, n_jobs: int | None
+    ) -> tuple[SetList, Vector]:
+        """Return the best `k` sets that a search finds, by a weighted sum of their features."""
+        limit = max(SETTINGS.shortlist, SETTINGS.sets_per_row * k)
+        arrays, sums = history.search((self, restriction), weights.tolist(), k, limit, n_jobs)
+        return SetList(*arrays), sums
 
     def _propose(self, past: Past) -> SetList:
         return SetList(*past.history.propose(self, past.settings.shortlist, past.n_jobs))

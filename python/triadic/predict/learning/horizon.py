@@ -1,5 +1,6 @@
 """How far ahead a prediction looks, and the windows of that length inside the past."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import timedelta
@@ -13,7 +14,7 @@ from numpy.typing import NDArray
 from ..._advice import Refusal
 from ..._checks import number, plural
 from ...data import Events
-from ...data.times import as_duration
+from ...data.times import as_duration, spell_time
 from .settings import Settings
 
 DEFAULT_SHARE = 0.25
@@ -107,7 +108,9 @@ def is_duration(horizon: Any) -> bool:
 def check_duration(events: Events, horizon: Any, horizon_time: Any) -> Any:
     """Return a horizon by the calendar, as a `Timedelta` or in the units of numeric times."""
     times = events.times
-    if horizon_time is not None and (is_duration(horizon) or horizon not in {None, DEFAULT_SHARE}):
+    if horizon_time is not None and not (
+        horizon is None or (isinstance(horizon, float) and horizon == DEFAULT_SHARE)
+    ):
         raise ValueError("give horizon or horizon_time, not both")
     if times is None or not len(times):
         raise ValueError("the events have no times, so the horizon must be a share of them, such as 0.25")
@@ -117,6 +120,10 @@ def check_duration(events: Events, horizon: Any, horizon_time: Any) -> Any:
             f"the horizon {horizon!r} is a duration, but the times are plain numbers, not dates; "
             "give a length in their own units with",
             {"horizon_time": ...},
+        )
+    if isinstance(value, str) and re.fullmatch(r"[\d. ]+[mM]", value):
+        raise ValueError(
+            f"the horizon {value!r} could be minutes or months; write {value[:-1]}min or {value[:-1]}mo"
         )
     duration, span = as_duration(name, value, times), times[-1] - times[0]
     if duration / MAX_SPANS > span:
@@ -137,17 +144,6 @@ def clock_of(events: Events) -> NDArray[np.float64]:
     if isinstance(times, pd.DatetimeIndex):
         return np.asarray((times - times[0]) / pd.Timedelta(1, "s"))
     return times.to_numpy(np.float64) - float(times[0])
-
-
-def spell_time(moment: Any, scale: Any = None) -> str:
-    """Return a time as text: a date alone, unless it ends a `scale` of under two days."""
-    if not isinstance(moment, pd.Timestamp):
-        return f"{moment:.15g}"
-    return (
-        f"{moment:%Y-%m-%d %H:%M}"
-        if scale is not None and scale < pd.Timedelta(days=2)
-        else f"{moment:%Y-%m-%d}"
-    )
 
 
 def _later(moment: Any, step: Any, count: int) -> Any:

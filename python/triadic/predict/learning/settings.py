@@ -24,8 +24,9 @@ class Settings:
     #: log-odds of its ceiling. The slope is below 1 since scores are judged on their own training data.
     log_slope: tuple[float, float] = (-0.2, 0.2)
     ceiling_odds: tuple[float, float] = (0.0, 1.0)
-    #: The length of the forecaster's shortlist.
+    #: The length of the forecaster's shortlist, and its least length for each row that is asked for.
     shortlist: int = 40_000
+    sets_per_row: int = 5
 
 
 SETTINGS = Settings()

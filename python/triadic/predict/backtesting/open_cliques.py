@@ -1,4 +1,4 @@
-"""What a back-test asks at one cut: which sets are candidates, which of them met, and how they rank."""
+"""The back-test of closures: the candidates are the open cliques of the past, and all are scored."""
 
 from typing import Any
 
@@ -22,7 +22,7 @@ MAX_CLOSURES = 10_000_000
 STREAMING = (ClosureRanker, VolterraClosure, Heuristic)
 
 
-class ClosureTask:
+class OpenCliquesTask:
     """The candidates are the open cliques of the first `start` events, and close by event `end`."""
 
     def __init__(self, events: Events, start: int, end: int, query: Query, n_jobs: int | None) -> None:
