@@ -45,13 +45,13 @@ def against_baselines(task: str) -> None:
 def new_groups() -> None:
     rows = []
     for name, (largest, published) in HYPERSEARCH.items():
-        groups = [group for group in load(name) if 2 <= len(group) <= largest]
+        groups = [frozenset(group) for group in load(name) if 2 <= len(group) <= largest]
         events, cut = td.Events(groups), int(0.8 * len(groups))
         past = events.split(at=cut - 1)[0]
         known = set(past.nodes.tolist())
         truth = {group for group in groups[cut:] if known.issuperset(group)} - set(groups[:cut])
         top = td.Forecaster(size=None).fit(past).top(len(truth))
-        recall = len(truth.intersection(top.members)) / len(truth)
+        recall = len(truth.intersection(map(frozenset, top.members))) / len(truth)
         rows.append({"data": name, "HyperSearch": published, "forecaster": recall, "ratio": recall / published})
     rows.append({"data": "geometric mean", "ratio": geometric_mean([row["ratio"] for row in rows])})
     show("Recall of new whole groups, among as many predictions", rows)

@@ -43,7 +43,10 @@ def _recent_rate(examples: list[Examples], n_today: float) -> float:
     """The share of candidates that met within a horizon, each horizon counting half as much as the next."""
     recency = 0.5 ** np.arange(len(examples))
     met = recency @ [own.n_met for own in examples]
-    exposed = recency @ [own.n_candidates * own.window.exposure for own in examples]
+    # A cut among events of one time hides how ties fade, and so overstates what more candidates
+    # would add. To that extent the number that met is carried forward, and not their share.
+    sizes = [own.n_candidates ** (1 - own.window.tied) * n_today**own.window.tied for own in examples]
+    exposed = recency @ np.multiply(sizes, [own.window.exposure for own in examples])
     # Jeffreys' half a meeting keeps the rate above zero. It is spread over today's candidates if
     # they are more, so that with no evidence they are not expected to meet even once between them.
     rate = met / (exposed + 1) + 0.5 / (max(exposed, n_today) + _FEWEST)

@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 from ..._advice import Refusal
 from ..._checks import number, plural
 from ...data import Events
-from ...data.times import as_duration, spell_time
+from ...data.internal import times_of
+from ...data.times import Times, as_duration, spell_time
 from .settings import Settings
 
 DEFAULT_SHARE = 0.25
@@ -30,6 +31,8 @@ class Window(NamedTuple):
     end: int
     #: Its length, in horizons.
     exposure: float
+    #: The share of all events that have the same time as its cut, so that their order is unknown.
+    tied: float = 0
 
 
 @dataclass(frozen=True)
@@ -73,7 +76,7 @@ class Horizon:
         """Return consecutive windows of about one horizon each, the latest first."""
         windows: list[Window] = []
         for window in islice(
-            self._by_count(len(events)) if self.duration is None else self._by_clock(events),
+            self._by_count(times_of(events)) if self.duration is None else self._by_clock(events),
             settings.max_windows,
         ):
             windows.append(window)
@@ -81,11 +84,13 @@ class Horizon:
                 break
         return windows
 
-    def _by_count(self, end: int) -> Iterator[Window]:
+    def _by_count(self, times: Times) -> Iterator[Window]:
+        end = len(times)
         # Events of one time are exchangeable, so these windows may cut through them.
         while end > 1:
             start = min(max(round(end / (1 + self.share)), 1), end - 1)
-            yield Window(start, end, (end - start) / max(self.share * start, 1))
+            n_tied = times.searchsorted(times[start - 1], side="right") - times.searchsorted(times[start])
+            yield Window(start, end, (end - start) / max(self.share * start, 1), max(n_tied, 0) / len(times))
             end = start
 
     def _by_clock(self, events: Events) -> Iterator[Window]:
