@@ -63,7 +63,7 @@ impl<'a> Incidence<'a> {
     }
 
     /// Maps each set, with the ascending groups that hold it, to a value.
-    pub fn map<T: Copy + Default + Send>(
+    pub fn map<T: Copy + Send>(
         &self,
         sets: &Lists<u32>,
         job: &Job,
@@ -79,11 +79,9 @@ impl<'a> Incidence<'a> {
                 Ok(sets.map(|set| value(set, cursor.holders(set))).collect::<Vec<_>>())
             },
         )?;
-        let mut values = vec![T::default(); sets.len()];
-        for (&set, &value) in order.iter().zip(blocks.iter().flatten()) {
-            values[set as usize] = value;
-        }
-        Ok(values)
+        let mut places = vec![0; sets.len()];
+        order.iter().enumerate().for_each(|(place, &set)| places[set as usize] = place);
+        Ok(places.into_iter().map(|place| blocks[place / BLOCK][place % BLOCK]).collect())
     }
 }
 
