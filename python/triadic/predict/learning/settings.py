@@ -19,7 +19,7 @@ class Settings:
     #: Added to a feature's deviation, so that one which hardly varies is not blown up.
     min_deviation: float = 0.1
     #: The precision of the normal prior on each standardised weight.
-    shrinkage: float = 250.0
+    shrinkage: float = 400.0
     #: Normal priors, as mean and deviation, on the log of the calibration's slope and on the
     #: log-odds of its ceiling. The slope is below 1 since scores are judged on their own training data.
     log_slope: tuple[float, float] = (-0.2, 0.2)
