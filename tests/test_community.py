@@ -5,7 +5,6 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import sparse
 from scipy.linalg import subspace_angles
 from scipy.optimize import minimize
 from sklearn.base import clone
@@ -126,12 +125,6 @@ def test_unequal_groups_weights_and_the_choice_of_k():
     assert ari(halves, td.SynSD(2).fit_predict(1 + 9 * (halves == halves[:, None]))) == 1
 
 
-def test_small_components_take_no_part_and_join_the_largest_group():
-    graph = planted([100, 80, 60], 0.1, 0.01)[0]
-    whole = sparse.block_diag([graph.adjacency, *[np.ones((4, 4))] * 5, np.zeros((3, 3))])
-    assert td.SynSD(3).fit_predict(whole).tolist() == [*td.SynSD(3).fit_predict(graph), *[0] * 23]
-
-
 def test_triangle_densities_match_a_count():
     graph = planted([8, 6, 5], 0.8, 0.3)[0]
     model, found = td.SynSD(3).fit(graph), set(td.triangles(graph))
@@ -151,10 +144,9 @@ def test_the_contract(make):
     )
     graph.add_node("alone")
     model = make(3, n_jobs=1).fit(graph)
-    assert nx.community.is_partition(graph, model.communities_)
-    assert [node in model.communities_[label] for node, label in zip(graph, model.labels_, strict=True)] == [
-        True
-    ] * 451
+    assert nx.community.is_partition(graph.subgraph(list(graph)[:450]), model.communities_)
+    found = {node: label for label, nodes in enumerate(model.communities_) for node in nodes}
+    assert [found.get(node, -1) for node in graph] == model.labels_.tolist()
     assert ari(np.arange(450) // 150, model.labels_[:450]) == 1
     assert (clone(model).set_params(n_jobs=3).fit(graph).embedding_ == model.embedding_).all()
     assert pickle.loads(pickle.dumps(model)).summary().equals(model.summary())
@@ -171,8 +163,42 @@ def test_hard_spectra_end_and_a_seed_fixes_the_labels(make):
     chain = [(i, i + step) for i in range(3000) for step in (1, 2)]
     for graph in (chain, *(nx.gnp_random_graph(20, 0.3, seed) for seed in range(100))):
         labels = make(3, random_state=1).fit_predict(graph)
-        assert set(labels) == {0, 1, 2}
+        assert set(labels) - {-1} == {0, 1, 2}
         assert (labels == make(3, random_state=1).fit_predict(graph)).all()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_chain_of_triangles_is_cut_near_its_middle(seed):
+    labels = td.SynSD(2, random_state=seed).fit_predict(
+        [(i, i + step) for i in range(2000) for step in (1, 2)]
+    )
+    assert np.bincount(labels).min() > 600
+    assert np.count_nonzero(np.diff(labels)) == 1
+
+
+def test_a_refit_keeps_nothing_of_the_other_method():
+    graph = planted([30, 30])[0]
+    model = td.SynSD.paper(2).fit(graph)
+    assert not hasattr(model.set_params(method="default").fit(graph), "objectives_")
+    assert not hasattr(model.set_params(method="paper").fit(graph), "evidence_")
+
+
+@every_method
+def test_y_is_ignored_and_later_parameters_change_no_result(make):
+    graph, labels = planted([30, 30])
+    model = make(2).fit(graph, labels)
+    sentences = model.describe()
+    assert pickle.loads(pickle.dumps(model.set_params(n_clusters=5))).describe() == sentences
+
+
+@pytest.mark.parametrize("make", [td.SynSD, td.SynSD.paper])
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+def test_both_methods_obey_their_stopping_rule(make):
+    graph = planted([200] * 3, 0.08, 0.02)[0]
+    exact = make(3, tol=1e-5, max_iter=2000).fit(graph).embedding_
+    assert subspace_angles(exact, make(3, tol=1e-6, max_iter=2000).fit(graph).embedding_).max() < 0.01
+    for rough in (make(3, tol=0.9, max_iter=2000), make(3, tol=1e-5, max_iter=1)):
+        assert subspace_angles(exact, rough.fit(graph).embedding_).max() > 0.03
 
 
 def test_the_simulator_draws_each_block_at_its_rate():
@@ -190,7 +216,7 @@ def test_real_graphs(data):
     school = td.read_events(data / "events" / "contact-primary-school")
     classes = pd.read_csv(data / "graphs" / "primary_school" / "nodes.tsv", sep="\t").label
     assert ari(classes, td.SynSD(11).fit_predict(school)) >= 0.89
-    assert np.bincount(td.SynSD(4).fit_predict(data / "files" / "CA-GrQc.txt")).min() > 200
+    assert min(map(len, td.SynSD(4).fit(data / "files" / "CA-GrQc.txt").communities_)) > 200
     lawyers = td.read_graph(data / "graphs" / "lazega" / "edges.tsv", directed=True)
     assert [td.count_triangles(lawyers.to_undirected(mutual)).total for mutual in (False, True)] == [
         2500,

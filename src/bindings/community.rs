@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 use super::arrays::{Csr, Matrix, Vector, to_matrix, to_vec, to_weighted_lists};
 use super::data::{PyProjection, triangle_steps};
 use super::run::run;
-use crate::community::{self, Padded, Real, Stack, Ties, Triangles};
+use crate::community::{self, Louvain, MotifGraph, Padded, Real, Refinement, Stack};
 use crate::ensure;
 use crate::lists::Lists;
 
@@ -146,14 +146,14 @@ impl PyStack {
     }
 }
 
-#[pyclass(name = "Ties", module = "triadic._core", frozen)]
-pub struct PyTies(Ties);
+#[pyclass(name = "MotifGraph", module = "triadic._core", frozen)]
+pub struct PyMotifGraph(MotifGraph);
 
-/// Labels, and the gains on edges, on triangles and of the planted model, and the entropy.
-type Refined<'py> = (Vector<'py, u32>, f64, f64, f64, f64);
+/// Labels, and the gains on edges and on triangles.
+type Refined<'py> = (Vector<'py, u32>, f64, f64);
 
 #[pymethods]
-impl PyTies {
+impl PyMotifGraph {
     #[new]
     fn new(
         py: Python,
@@ -164,58 +164,68 @@ impl PyTies {
         n_jobs: Option<isize>,
     ) -> PyResult<Self> {
         let (weights, triangles) = (to_vec(&weights), to_vec(&triangles));
-        let gather = |job: &_| Ties::new(&projection.0, &weights, &triangles, seed, job);
+        let gather = |job: &_| MotifGraph::new(&projection.0, &weights, &triangles, seed, job);
         Ok(Self(run(py, "weighing triangles", triangle_steps(&projection.0), n_jobs, gather)?))
     }
 
-    fn dense_groups<'py>(
+    /// `settings` are the runs, the growth of the resolution, the most sweeps and the seed.
+    fn louvain<'py>(
         &self,
         py: Python<'py>,
         at_least: usize,
-        seed: u64,
+        settings: (usize, f64, usize, u64),
         n_jobs: Option<isize>,
     ) -> PyResult<Vector<'py, u32>> {
-        let find = |job: &_| community::dense_groups(&self.0, at_least, seed, job);
-        Ok(run(py, "finding dense groups", self.0.edges.items().len() * 5, n_jobs, find)?.into_pyarray(py))
+        let ((runs, growth, max_sweeps, seed), edges) = (settings, &self.0.edges);
+        let settings = Louvain { runs, growth, max_sweeps, seed };
+        let find = |job: &_| community::louvain_groups(edges, at_least, settings, job);
+        Ok(run(py, "finding dense groups", edges.items().len() * runs, n_jobs, find)?.into_pyarray(py))
     }
 
-    /// Refines each start; it says whether triangles take part in the moves, and the most sweeps.
+    /// The pairs of groups to merge, in order.
+    fn average_linkage<'py>(
+        &self,
+        py: Python<'py>,
+        labels: PyReadonlyArray1<u32>,
+        n_groups: usize,
+        n_jobs: Option<isize>,
+    ) -> PyResult<Matrix<'py, u32>> {
+        let (labels, edges) = (to_vec(&labels), &self.0.edges);
+        let merge = |job: &_| community::average_linkage(edges, &labels, n_groups, job);
+        to_matrix(py, run(py, "merging groups", edges.items().len(), n_jobs, merge)?.into_flattened(), 2)
+    }
+
+    /// Refines each start: its labels, whether triangles take part in the moves, and the most sweeps.
     fn refine<'py>(
         &self,
         py: Python<'py>,
         starts: Vec<(PyReadonlyArray1<u32>, bool, usize)>,
         k: usize,
-        use_triangles: bool,
+        score_triangles: bool,
+        tolerance: f64,
         n_jobs: Option<isize>,
     ) -> PyResult<Vec<Refined<'py>>> {
         ensure!(
-            k > 0 && (k <= MAX_TABLE_GROUPS || !use_triangles),
+            k > 0 && (k <= MAX_TABLE_GROUPS || !score_triangles),
             "a table of triples is limited to {MAX_TABLE_GROUPS} groups"
         );
         let starts: Vec<_> = starts
-            .iter()
-            .map(|(labels, by_triangles, sweeps)| (to_vec(labels), *by_triangles, *sweeps))
+            .into_iter()
+            .map(|(labels, by_triangles, max_sweeps)| {
+                let move_by_triangles = score_triangles && by_triangles;
+                (to_vec(&labels), Refinement { move_by_triangles, score_triangles, max_sweeps, tolerance })
+            })
             .collect();
         let fits = run(py, "refining groups", self.0.edges.items().len() * starts.len(), n_jobs, |job| {
             job.map(
                 starts.len(),
                 || (),
-                |(), index| {
-                    let (labels, by_triangles, max_sweeps) = starts[index].clone();
-                    community::refine(
-                        &self.0,
-                        labels,
-                        k,
-                        Triangles { scored: use_triangles, moving: use_triangles && by_triangles },
-                        max_sweeps,
-                        job,
-                    )
-                },
+                |(), index| community::refine(&self.0, starts[index].0.clone(), k, starts[index].1, job),
             )
         })?;
         Ok(fits
             .into_iter()
-            .map(|fit| (fit.labels.into_pyarray(py), fit.edges, fit.triangles, fit.planted, fit.entropy))
+            .map(|fit| (fit.labels.into_pyarray(py), fit.edge_gain, fit.triangle_gain))
             .collect())
     }
 }

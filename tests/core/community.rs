@@ -2,7 +2,10 @@ use std::collections::BTreeMap;
 
 use fastrand::Rng;
 use triadic::cliques::{Kind, Query, Search};
-use triadic::community::{Padded, Stack, Ties, Triangles, dense_groups, refine, slice_sums, times_block};
+use triadic::community::{
+    Louvain, MotifGraph, Padded, Refinement, Stack, average_linkage, louvain_groups, refine, slice_sums,
+    times_block,
+};
 use triadic::lists::Lists;
 
 use crate::{case, dense_case};
@@ -74,12 +77,14 @@ fn refinement_keeps_all_groups_and_reports_the_gain_of_its_result() {
             .unwrap()
             .triangles_by_edge(&case.job)
             .unwrap();
-        let ties =
-            Ties::new(&case.projection, &vec![1.0; graph.n_edges()], &counts, seed, &case.job).unwrap();
-        assert!(dense_groups(&ties, 3, seed, &case.job).unwrap().contains(&2));
-        let triangles = Triangles { moving: true, scored: true };
+        let motifs =
+            MotifGraph::new(&case.projection, &vec![1.0; graph.n_edges()], &counts, seed, &case.job).unwrap();
+        let louvain = Louvain { runs: 3, growth: 1.4, max_sweeps: 20, seed };
+        assert!(louvain_groups(&motifs.edges, 3, louvain, &case.job).unwrap().contains(&2));
+        let settings =
+            Refinement { move_by_triangles: true, score_triangles: true, max_sweeps: 20, tolerance: 0.0 };
         let fit =
-            refine(&ties, (0..case.n).map(|node| node % 3).collect(), 3, triangles, 20, &case.job).unwrap();
+            refine(&motifs, (0..case.n).map(|node| node % 3).collect(), 3, settings, &case.job).unwrap();
         assert!((0..3).all(|group| fit.labels.contains(&group)));
 
         let mut table = [[0.0_f64; 3]; 3];
@@ -92,8 +97,45 @@ fn refinement_keeps_all_groups_and_reports_the_gain_of_its_result() {
         }
         let (degree, total) = (table.map(|row| row.iter().sum::<f64>()), 2.0 * graph.n_edges() as f64);
         let gain: f64 = ends().map(|[a, b]| (table[a][b] * total / degree[a] / degree[b]).ln()).sum();
-        assert!((fit.edges - gain).abs() < 1e-6);
-        let recounted = refine(&ties, fit.labels.clone(), 3, triangles, 0, &case.job).unwrap();
-        assert!((fit.triangles - recounted.triangles).abs() < 1e-6);
+        assert!((fit.edge_gain - gain).abs() < 1e-6);
+        let recounted =
+            refine(&motifs, fit.labels.clone(), 3, Refinement { max_sweeps: 0, ..settings }, &case.job)
+                .unwrap();
+        assert!((fit.triangle_gain - recounted.triangle_gain).abs() < 1e-6);
+    }
+}
+
+#[test]
+fn average_linkage_always_merges_the_closest_pair_until_none_is_joined() {
+    for seed in 0..60 {
+        let (case, mut rng) = (case(seed, 40, 60), Rng::with_seed(seed));
+        let (n, k) = (case.n as usize, rng.usize(1..30));
+        let edges: Vec<_> = case.projection.graph.ends().map(|(u, v)| (u, v, 0.1 + rng.f32())).collect();
+        let arcs = edges.iter().flat_map(|&(u, v, w)| [(u as usize, (v, w)), (v as usize, (u, w))]);
+        let mut labels: Vec<u32> = (0..n).map(|_| rng.u32(..k as u32)).collect();
+        let (groups, merges) =
+            (labels.clone(), average_linkage(&Lists::grouped(n, arcs), &labels, k, &case.job).unwrap());
+        let closeness = |labels: &[u32]| {
+            let (mut between, mut degrees) = (BTreeMap::new(), vec![0.0; k]);
+            for &(u, v, weight) in &edges {
+                let [a, b] = [u, v].map(|node| labels[node as usize]);
+                degrees[a as usize] += f64::from(weight);
+                degrees[b as usize] += f64::from(weight);
+                if a != b {
+                    *between.entry((a.min(b), a.max(b))).or_insert(0.0) += f64::from(weight);
+                }
+            }
+            for (&(a, b), weight) in &mut between {
+                *weight /= degrees[a as usize] * degrees[b as usize];
+            }
+            between
+        };
+        for pair in merges {
+            let [a, b] = pair.map(|group| labels[groups.iter().position(|&own| own == group).unwrap()]);
+            let all = closeness(&labels);
+            assert!(all.values().all(|&other| other <= all[&(a.min(b), a.max(b))] * (1.0 + 1e-9)));
+            labels.iter_mut().filter(|label| **label == b).for_each(|label| *label = a);
+        }
+        assert!(closeness(&labels).is_empty());
     }
 }

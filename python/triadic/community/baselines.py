@@ -6,45 +6,57 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._checks import number
-from ..data import Graph
-from .clusterer import Clusterer, Clustering, check_clusters
-from .embedding import k_means, normalized_eigenvectors, unit_rows
+from .clusterer import Clusterer, check_clusters
+from .components import cluster_components
 from .network import Network
+from .result import Clustering
+from .spectral.kmeans import k_means, unit_rows
 
-#: The eigenvectors' residual, relative to the top eigenvalue, and the most products to reach it.
-LIMITS = (1e-3, 2000)
-N_INIT = 2
+#: The stopping rule of the eigenvectors. It is strict, since these methods are defined by exact ones.
+TOL, MAX_ITER = 1e-3, 2000
 
 
 def spectral_clustering(
     network: Network, values: NDArray[Any], k: int, regularization: float, rng: np.random.Generator
 ) -> Clustering:
-    eigen = normalized_eigenvectors(network, values, k, regularization, "largest", LIMITS, rng)
+    """Run k-means on the unit rows of the top eigenvectors of the matrix with these edge values."""
+    eigen = network.eigenvectors(
+        values, k, rng, spectrum="largest", regularization=regularization, tol=TOL, max_iter=MAX_ITER
+    )
     embedding = unit_rows(eigen.vectors)
     embedding[np.bincount(network.ends[values > 0].ravel(), minlength=network.n_nodes) == 0] = 0
-    tied = np.bincount(network.ends.ravel(), minlength=network.n_nodes) > 0
-    tied |= tied.sum() < k
-    found = k_means(embedding[tied], k, N_INIT, rng)
-    labels = np.full(network.n_nodes, np.bincount(found).argmax(), np.uint32)
-    labels[tied] = found
-    return Clustering(labels, embedding, eigen.converged)
+    labels = k_means(embedding, k, rng)
+    return Clustering(labels=labels, embedding=embedding, converged=eigen.converged)
 
 
-def higher_order_clustering(
-    network: Network, k: int, regularization: float, rng: np.random.Generator
-) -> Clustering:
+def higher_order_clustering(network: Network, k: int, rng: np.random.Generator) -> Clustering:
+    """The same on each edge's number of triangles, without regularisation."""
     if not network.triangles.any():
         raise ValueError("the graph has no triangle, which this method needs; SynSD(k) also uses edges")
-    return spectral_clustering(network, network.triangles, k, regularization, rng)
+    return spectral_clustering(network, network.triangles, k, 0, rng)
 
 
 class RegularizedSpectral(Clusterer):
     """NSC-reg: k-means on the unit rows of the top eigenvectors of D^-½ A D^-½.
 
-    `regularization` times the mean degree is added to D. Weights are used as they are, and nodes
-    without edges join the largest group. The other
-    arguments and the fitted attributes are those of `SynSD`.
+    A holds the weights as they are. The fitted attributes are those that `SynSD` lists for all methods.
 
+    Parameters
+    ----------
+    n_clusters
+        The number of communities.
+    regularization
+        This multiple of the mean degree is added to each degree in D.
+    undirected, random_state, n_jobs
+        As for `SynSD`.
+
+    References
+    ----------
+    Qin and Rohe (2013), "Regularized spectral clustering under the degree-corrected stochastic
+    blockmodel".
+
+    Examples
+    --------
     >>> RegularizedSpectral(2).fit_predict([(0, 1), (1, 2), (0, 2), (2, 3), (3, 4), (4, 5), (3, 5)])
     array([0, 0, 0, 1, 1, 1])
     """
@@ -64,11 +76,11 @@ class RegularizedSpectral(Clusterer):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def _cluster(self, graph: Graph, rng: np.random.Generator) -> Clustering:
-        k = check_clusters("n_clusters", self.n_clusters, graph)
-        network = Network(graph, self.n_jobs)
-        return spectral_clustering(
-            network, network.weights, k, number("regularization", self.regularization, high=1e6), rng
+    def _cluster(self, network: Network, rng: np.random.Generator) -> Clustering:
+        k = check_clusters("n_clusters", self.n_clusters, network.n_nodes)
+        regularization = number("regularization", self.regularization, high=1e6)
+        return cluster_components(
+            network, k, lambda part, _: spectral_clustering(part, part.weights, k, regularization, rng)
         )
 
 
@@ -77,6 +89,19 @@ class HigherOrderSpectral(Clusterer):
 
     Nodes in no triangle lie at the origin of the embedding, and share the nearest centre's label.
 
+    Parameters
+    ----------
+    n_clusters
+        The number of communities.
+    undirected, random_state, n_jobs
+        As for `SynSD`.
+
+    References
+    ----------
+    Benson, Gleich and Leskovec (2016), "Higher-order organization of complex networks".
+
+    Examples
+    --------
     >>> HigherOrderSpectral(2).fit_predict([(0, 1), (1, 2), (0, 2), (2, 3), (3, 4), (4, 5), (3, 5)])
     array([0, 0, 0, 1, 1, 1])
     """
@@ -94,6 +119,6 @@ class HigherOrderSpectral(Clusterer):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def _cluster(self, graph: Graph, rng: np.random.Generator) -> Clustering:
-        k = check_clusters("n_clusters", self.n_clusters, graph)
-        return higher_order_clustering(Network(graph, self.n_jobs), k, 0, rng)
+    def _cluster(self, network: Network, rng: np.random.Generator) -> Clustering:
+        k = check_clusters("n_clusters", self.n_clusters, network.n_nodes)
+        return cluster_components(network, k, lambda part, _: higher_order_clustering(part, k, rng))

@@ -14,7 +14,7 @@ from ..data.internal import adjacency_of
 from ..data.labels import Codes
 from ..io import as_graph
 from .network import Network, group_codes
-from .slices import Block, EdgeSlices, Rows, Slices, edge_scales, inverse_roots
+from .spectral.slices import Block, EdgeSlices, Rows, Slices, edge_scales, inverse_roots
 
 MOTIFS = ("triangle", "wedge", "bifan", "four_cycle")
 #: The most pairs with a common neighbour that may be listed: about 10 GB.

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -11,20 +11,57 @@ from scipy import sparse
 
 from .. import _core
 from ..data import Graph
-from ..data.internal import adjacency_of, nodes_of, project
-from ..data.labels import Codes, as_labels, encode
-from .slices import EdgeSlices, edge_scales
+from ..data.internal import adjacency_of, events_of, graph_from_matrix, members_of, nodes_of, project
+from ..data.labels import Codes, Nodes, as_labels, encode
+from .spectral.eigen import Eigen, leading, random_block
+from .spectral.slices import EdgeSlices, edge_scales, summed_times
 
 
 class Network:
-    def __init__(self, graph: Graph, n_jobs: int | None) -> None:
-        """Keeps the directions in `graph`, for the motifs that use them; `ends` has none."""
-        self.graph, self.n_nodes, self.n_jobs = graph, len(graph), n_jobs
-        self.projection = project(graph, n_jobs)
-        self.ends = self.projection.ends()
+    """Arrays with one value for each edge follow the order of `ends`.
+
+    `graph` keeps any directions, for the motifs that use them; `ends` has none.
+    """
+
+    def __init__(
+        self, graph: Graph, n_jobs: int | None, part_of: tuple["Network", NDArray[np.intp]] | None = None
+    ) -> None:
+        """`part_of` is the network that this one was cut from, and this one's nodes there."""
+        self.graph, self.n_nodes, self.n_jobs, self._part_of = graph, len(graph), n_jobs, part_of
+
+    def restricted(self, nodes: NDArray[np.intp]) -> "Network":
+        """Return the network on these ascending nodes, which must be whole components."""
+        if len(nodes) == self.n_nodes:
+            return self
+        adjacency = adjacency_of(self.graph)[nodes][:, nodes]
+        graph = graph_from_matrix(adjacency, Nodes(self.graph.nodes[nodes]), self.graph.directed)
+        return Network(graph, self.n_jobs, (self, nodes))
+
+    @cached_property
+    def projection(self) -> _core.Projection:
+        return project(self.graph, self.n_jobs)
+
+    @cached_property
+    def ends(self) -> Codes:
+        """Edges × 2: the nodes that each edge joins."""
+        return self.projection.ends()
+
+    @cached_property
+    def incidence(self) -> sparse.csr_array | None:
+        """Nodes × events, if the graph holds the pairs of events, and not all of those are pairs."""
+        if self._part_of is not None:
+            whole, nodes = self._part_of
+            return None if whole.incidence is None else whole.incidence[nodes]
+        events = events_of(self.graph)
+        if events is None or events.sizes.max() <= 2:
+            return None
+        members = members_of(events).view(np.int32)
+        arrays = np.ones(len(members), np.float32), members, np.r_[0, np.cumsum(events.sizes)]
+        return sparse.csc_array(arrays, shape=(self.n_nodes, len(events))).tocsr()
 
     @cached_property
     def weights(self) -> NDArray[np.float64]:
+        """For each edge, its weight over the largest."""
         if not self.graph.weighted:
             return np.ones(len(self.ends))
         weights = adjacency_of(self.graph.to_undirected())[self.ends[:, 0], self.ends[:, 1]]
@@ -49,6 +86,26 @@ class Network:
 
     def scales(self, values: NDArray[Any], regularization: float) -> NDArray[np.float64]:
         return edge_scales(self.n_nodes, self.ends, values, regularization)
+
+    def eigenvectors(
+        self,
+        values: NDArray[Any],
+        k: int,
+        rng: np.random.Generator,
+        *,
+        spectrum: Literal["largest", "magnitude"],
+        regularization: float,
+        tol: float,
+        max_iter: int,
+    ) -> Eigen:
+        """Return the first `k` eigenpairs of D^-½ M D^-½, for M with these values on the edges.
+
+        D holds M's row sums plus `regularization` times their mean. `tol` bounds the residuals,
+        relative to the top eigenvalue, and `max_iter` the products with the matrix.
+        """
+        matrix = self.slices((values * self.scales(values, regularization)).astype(np.float32)[:, None])
+        start = random_block(self.n_nodes, k, np.float32, rng)
+        return leading(lambda block: summed_times(matrix, block), start, k, spectrum, tol, max_iter)
 
     def matrix(self, values: NDArray[Any], edges: Any = slice(None)) -> sparse.csr_array:
         """The symmetric matrix with these values on these edges."""

@@ -1,28 +1,24 @@
 """Synchronized spectral decomposition, as published and as a default."""
 
+from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.sparse.csgraph import connected_components
 
 from .._checks import number, one_of, whole_number
-from ..data import Graph
-from ..data.internal import adjacency_of, graph_from_matrix
-from ..data.labels import Codes, Nodes
-from .baselines import N_INIT, higher_order_clustering, spectral_clustering
-from .clusterer import Clusterer, Clustering, check_clusters
-from .embedding import decompose, k_means
-from .evidence import scan
-from .motifs import MOTIFS, motif_slices
+from .clusterer import Clusterer, check_clusters
+from .components import cluster_components
+from .default.findings import describe_given, describe_selection
+from .default.method import DefaultClustering, Selection, cluster_automatically, cluster_into
+from .motifs import MOTIFS
 from .network import Network, group_codes
-from .search import Search
+from .options import Options
+from .paper import PaperClustering, cluster_as_published
+from .result import Clustering, most_clusters
 
-#: A component is too small to be a group below this share of an average group.
-SMALL_COMPONENT = 0.1
-#: From this size on, the published method runs in single precision where that can reach `tol`.
-MIN_SINGLE_EDGES = 10_000
+Method = Callable[[Network, int, Options, np.random.Generator], Clustering]
 
 
 class SynSD(Clusterer):
@@ -31,13 +27,14 @@ class SynSD(Clusterer):
     The default compares partitions from the edges, from the slices of the triangle tensor and from
     merged dense groups under one block model. `SynSD.paper(k)` is the published algorithm.
 
-    Every node gets a label. By default, nodes without edges and components too small to be a group
-    take no part in the fit, and join the largest group.
+    No community spans two connected components. Nodes without edges, and those of components that
+    are small beside a community, are in none: their label is -1.
 
     Parameters
     ----------
     n_clusters
-        A number, or "auto" to choose up to `max_clusters`; `evidence_` then shows why.
+        A number, or "auto" for the number with the most evidence, which is 1 for data without
+        structure. `evidence_` then shows why.
     motif
         "triangle", "wedge", "bifan" (for directed graphs) or "four_cycle". None uses only edges.
     init
@@ -47,18 +44,34 @@ class SynSD(Clusterer):
         How arcs become edges: "either" direction, or only "mutual" ones.
     method
         "default" or "paper".
+    max_clusters
+        The most communities that "auto" may return. By default only the limit of 2,000 holds,
+        as for a given number.
     tol, max_iter
-        The published method's stopping rule.
+        The relative error at which eigenvectors and decompositions stop, and their most steps.
+        The published method takes 1e-4 and 1,000 unless told. The default method takes 0.02 and a
+        few dozen, since it refines the result.
+    random_state
+        A seed, a NumPy generator, or None for a new result each time.
+    n_jobs
+        The number of threads; None is all cores. The result does not depend on it.
 
     Attributes
     ----------
-    labels_, communities_, embedding_, n_clusters_, triangle_densities_, graph_
+    labels_, communities_, embedding_, n_clusters_, n_unassigned_, triangle_densities_, graph_
+        All methods have these.
     view_ : str
         Which view of the graph gave the partition.
     evidence_ : DataFrame
-        For each number of groups that was tried, the gains of its best partition.
+        For the default method, a row for each number of groups that was tried. With "auto", this
+        and `view_` describe the largest component.
     objectives_ : array
         For the published method, Σ ‖UᵀSU‖² after each step.
+
+    References
+    ----------
+    Yu and Zhu (2020) for the synchronized spectral decomposition. Karrer and Newman (2011),
+    "Stochastic blockmodels and community structure in networks", for the block model.
 
     Examples
     --------
@@ -69,6 +82,7 @@ class SynSD(Clusterer):
     view_: str
     evidence_: pd.DataFrame
     objectives_: NDArray[np.float64]
+    _selection: Selection | None = None
 
     def __init__(
         self,
@@ -78,9 +92,9 @@ class SynSD(Clusterer):
         init: Any = None,
         undirected: str = "either",
         method: str = "default",
-        max_clusters: int = 30,
-        tol: float = 1e-4,
-        max_iter: int = 1000,
+        max_clusters: int | None = None,
+        tol: float | None = None,
+        max_iter: int | None = None,
         random_state: Any = 0,
         n_jobs: int | None = None,
     ) -> None:
@@ -97,64 +111,50 @@ class SynSD(Clusterer):
 
     @classmethod
     def paper(cls, n_clusters: int, init: Any = "hoc", **options: Any) -> Self:
-        """The algorithm of Yu and Zhu (2020): k-means on the U that maximises Σ ‖UᵀS_lU‖²."""
+        """The algorithm of Yu and Zhu (2020): k-means on the U that maximises Σ ‖UᵀS_lU‖².
+
+        `init` defines the slices S_l; "hoc" takes the labels of `HigherOrderSpectral`. The other
+        `options` are those of `SynSD`.
+        """
         return cls(n_clusters, init=init, method="paper", **options)
 
-    def _cluster(self, graph: Graph, rng: np.random.Generator) -> Clustering:
+    def _cluster(self, network: Network, rng: np.random.Generator) -> Clustering:
         published = one_of("method", self.method, ("default", "paper")) == "paper"
-        motif = None if self.motif is None and not published else one_of("motif", self.motif, MOTIFS)
+        options = self._options(network, published)
+        if isinstance(self.n_clusters, str) and one_of("n_clusters", self.n_clusters, ["auto"]):
+            if published or options.motif not in {"triangle", None}:
+                raise ValueError("n_clusters='auto' needs the default method and motif; give a number")
+            most = most_clusters(network.n_nodes)
+            if self.max_clusters is not None:
+                most = min(most, whole_number("max_clusters", self.max_clusters, 1))
+            return cluster_automatically(network, most, options, rng)
+        k = check_clusters("n_clusters", self.n_clusters, network.n_nodes)
+        method: Method = cluster_as_published if published else cluster_into
+        return cluster_components(
+            network, k, lambda part, nodes: method(part, k, options.restricted(nodes), rng)
+        )
+
+    def _options(self, network: Network, published: bool) -> Options:
         own_start = self.init is None or (isinstance(self.init, str) and one_of("init", self.init, ["hoc"]))
-        init = None if own_start else group_codes(self.init, graph, "init")
-        if not (isinstance(self.n_clusters, str) and one_of("n_clusters", self.n_clusters, ["auto"])):
-            k = check_clusters("n_clusters", self.n_clusters, graph)
-            if published:
-                return self._as_published(Network(graph, self.n_jobs), k, str(motif), init, rng)
-            return self._by_default(graph, [k], motif, init, rng)
-        if published or motif not in {"triangle", None}:
-            raise ValueError("n_clusters='auto' needs the default method and motif; give a number")
-        most = min(whole_number("max_clusters", self.max_clusters, 2), max(2, len(graph) // 2))
-        return self._by_default(
-            graph, list(range(2, check_clusters("max_clusters", most, graph) + 1)), motif, init, rng
+        return Options(
+            motif=None if self.motif is None and not published else one_of("motif", self.motif, MOTIFS),
+            init=None if own_start else group_codes(self.init, network.graph, "init"),
+            tol=None if self.tol is None else number("tol", self.tol),
+            max_iter=None if self.max_iter is None else whole_number("max_iter", self.max_iter, 1),
         )
 
-    def _as_published(
-        self, network: Network, k: int, motif: str, init: Codes | None, rng: np.random.Generator
-    ) -> Clustering:
-        tol = number("tol", self.tol)
-        max_steps = whole_number("max_iter", self.max_iter, 1)
-        if init is None and motif == "triangle":
-            init = higher_order_clustering(network, k, 0, rng).labels
-        elif init is None:
-            init = spectral_clustering(network, network.weights, k, 1, rng).labels
-        dtype = np.float32 if tol >= 1e-4 and len(network.ends) >= MIN_SINGLE_EDGES else np.float64
-        result = decompose(motif_slices(network, init, motif, None, dtype), k, tol, max_steps, rng)
-        extras = {"view_": f"{motif} slices", "objectives_": np.array(result.objectives)}
-        return Clustering(k_means(result.basis, k, N_INIT, rng), result.basis, result.converged, extras)
+    def _keep(self, result: Clustering) -> None:
+        # An earlier fit may have used the other method.
+        for name in ("evidence_", "objectives_", "_selection"):
+            self.__dict__.pop(name, None)
+        if isinstance(result, PaperClustering):
+            self.view_, self.objectives_ = result.view, result.objectives
+        elif isinstance(result, DefaultClustering):
+            self.view_, self.evidence_, self._selection = result.view, result.evidence, result.selection
 
-    def _by_default(
-        self, graph: Graph, counts: list[int], motif: str | None, init: Codes | None, rng: np.random.Generator
-    ) -> Clustering:
-        kept = _main_components(graph, counts[0] if len(counts) == 1 else 10, counts[0])
-        main = (
-            graph
-            if kept.all()
-            else graph_from_matrix(
-                adjacency_of(graph)[kept][:, kept], Nodes(graph.nodes[kept]), graph.directed
-            )
-        )
-        search = Search(Network(main, self.n_jobs), motif, None if init is None else init[kept], rng)
-        best, evidence = scan(search, counts)
-        labels = np.full(len(graph), np.bincount(best.labels).argmax(), np.uint32)
-        embedding = np.zeros((len(graph), best.embedding.shape[1]))
-        labels[kept], embedding[kept] = best.labels, best.embedding
-        return Clustering(labels, embedding, extras={"view_": best.view, "evidence_": evidence})
-
-
-def _main_components(graph: Graph, n_groups: int, at_least: int) -> NDArray[np.bool_]:
-    """Small components would each take an eigenvector, which a real group needs."""
-    # In a symmetric matrix the strong components are the weak ones, and are found without a transpose.
-    component = connected_components(adjacency_of(graph), directed=not graph.directed, connection="strong")[1]
-    sizes = np.bincount(component)
-    smallest = max(2, min(SMALL_COMPONENT * sizes[sizes > 1].sum() / n_groups, sizes.max() / 2))
-    smallest = min(smallest, -np.partition(-sizes[component], at_least - 1)[at_least - 1])
-    return sizes[component] >= smallest
+    def _findings(self) -> list[str]:
+        if self._selection is not None:
+            whole = len(self._selection.counts) == 1 and not self.n_unassigned_
+            n_nodes = len(self.labels_) - self.n_unassigned_
+            return describe_selection(self._selection, self.evidence_, n_nodes, whole)
+        return super()._findings() + (describe_given(self.evidence_) if hasattr(self, "evidence_") else [])

@@ -1,4 +1,7 @@
-"""Leading eigenvectors, and the synchronized decomposition of several matrices."""
+"""Leading eigenvectors, by Chebyshev-filtered subspace iteration (Zhou, Saad, Tiago and Chelikowsky, 2006).
+
+The numbers in this file guard speed and rounding. They do not change what the iteration converges to.
+"""
 
 import math
 from collections.abc import Callable
@@ -7,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .slices import Block, Slices
+from .slices import Block
 
 #: Up to this many nodes a dense decomposition is faster than iterating.
 MAX_DENSE = 120
@@ -102,50 +105,3 @@ def random_block(n_nodes: int, k: int, dtype: Any, rng: np.random.Generator) -> 
     return (rng.random((n_nodes, min(n_nodes, -(-(k + 3 + k // 8) // 8) * 8)), np.float32) - 0.5).astype(
         dtype
     )
-
-
-class Decomposition(NamedTuple):
-    basis: Block
-    #: Σ (UᵀSU)², whose trace is the objective.
-    energy: NDArray[np.float64]
-    #: The objective after each step.
-    objectives: list[float]
-    converged: bool
-
-
-def _ascent(slices: Slices, basis: Block) -> tuple[Block, NDArray[np.float64]]:
-    """Return Σ S U (UᵀSU), a quarter of the gradient, and Σ (UᵀSU)²."""
-    gradient, energy = np.zeros_like(basis), np.zeros((basis.shape[1],) * 2)
-    for rows, product in slices.products(basis):
-        core = basis[rows].T @ product
-        gradient[rows] += product @ core
-        energy += core @ core
-    return gradient, energy
-
-
-def synchronize(slices: Slices, basis: Block, tol: float, max_steps: int) -> Decomposition:
-    """Maximise Σ ‖UᵀSU‖² over orthonormal U, from `basis`. The objective never falls."""
-    gradient, energy = _ascent(slices, basis)
-    objectives, damping, previous, run = [float(energy.trace())], 0.5, basis, 0
-    for _ in range(max_steps):
-        inside = basis @ energy.astype(basis.dtype)
-        if np.linalg.norm(gradient - inside) <= tol * np.linalg.norm(gradient):
-            return Decomposition(basis, energy, objectives, True)
-        # Dividing by the energy leaves the span of G + damping U UᵀG, and keeps its columns well apart.
-        inverse = np.linalg.inv(energy + 1e-9 * energy.trace() * np.eye(len(energy))).astype(basis.dtype)
-        step = (gradient - inside) @ inverse / (1 + damping)
-        # Momentum makes up for small gaps in the spectrum; a step that it spoils is taken again without.
-        trial = orthonormal(basis + step + run / (run + 3) * (basis - previous))
-        trial_gradient, trial_energy = _ascent(slices, trial)
-        if trial_energy.trace() >= objectives[-1]:
-            previous, basis, gradient, energy = basis, trial, trial_gradient, trial_energy
-            objectives.append(float(energy.trace()))
-            damping, run = max(0.5, damping / 2), run + 1
-        elif run:
-            run = 0
-        elif damping > 1e4:
-            # No step gains anything that this precision can show.
-            return Decomposition(basis, energy, objectives, True)
-        else:
-            damping *= 4
-    return Decomposition(basis, energy, objectives, False)

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from .. import _core
-from ..data.labels import Codes
+from ... import _core
+from ...data.labels import Codes
 
 Block = NDArray[np.floating]
 Rows = NDArray[np.integer] | slice

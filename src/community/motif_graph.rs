@@ -1,4 +1,4 @@
-//! The evidence for a partition: each node's weighted edges and triangles.
+//! A weighted graph together with a weighted sample of its triangles.
 
 use super::check_labels;
 use crate::cliques::{Kind, Query, Search};
@@ -9,22 +9,21 @@ use crate::job::Job;
 use crate::lists::Lists;
 use crate::projection::Projection;
 
-/// Triangles kept for each edge, on average. An edge's triangles share one unit of evidence, so
-/// more would add little, and memory follows the edges.
-const TRIANGLES_PER_EDGE: f32 = 1.0;
-
-/// Indexed by id.
+/// The data that the block model is fitted to. Both lists are indexed by id.
 #[derive(Debug)]
-pub struct Ties {
+pub struct MotifGraph {
+    /// Each node's neighbours, with the weight of the edge.
     pub edges: Lists<(u32, f32)>,
+    /// The other two corners of each node's triangles, with the weight of the triangle.
     pub triangles: Lists<(u32, u32, f32)>,
 }
 
-impl Ties {
-    /// Takes each edge's weight and its number of triangles.
+impl MotifGraph {
+    /// Takes each edge's weight, scaled to a mean of 1, and its number of triangles.
     ///
-    /// Each edge spreads its weight evenly over its triangles. Light triangles are sampled, in
-    /// proportion to their weight.
+    /// Each edge spreads its weight evenly over its triangles. A triangle of weight w < 1 is kept
+    /// with probability w and then weighs 1. Sums over triangles thus stay unbiased, and no more
+    /// triangles than edges are expected to be kept.
     pub fn new(
         projection: &Projection,
         weights: &[f32],
@@ -40,14 +39,13 @@ impl Ties {
         let search = Search::new(projection, Query::new(3, Kind::All))?;
         let shares: Vec<f32> =
             triangles.iter().zip(weights).map(|(&count, weight)| weight / count as f32).collect();
-        let least = TRIANGLES_PER_EDGE.recip();
         let kept = search.fold_ordered(job, Vec::new, |kept, sets| {
             for (&[u, v, w], edges) in sets.triangles() {
                 let weight: f32 = edges.iter().map(|&edge| shares[edge as usize]).sum();
                 let draw =
                     (mix(seed ^ (u64::from(edges[0]) << 32 | u64::from(w))) >> 40) as f32 / (1 << 24) as f32;
-                if weight > draw * least {
-                    kept.push(([u, v, w].map(|node| graph.id(node)), weight.max(least)));
+                if weight > draw {
+                    kept.push(([u, v, w].map(|node| graph.id(node)), weight.max(1.0)));
                 }
             }
             Ok(())

@@ -1,18 +1,28 @@
-//! Groups of high modularity, by the Louvain method: nodes move to the best neighbouring group,
-//! groups become nodes, and so on. Unlike k-means, it does not favour groups of equal size.
+//! The Louvain method, which maximises modularity: nodes move to the best neighbouring group, groups
+//! become nodes, and so on. Unlike k-means, it does not favour groups of equal size.
+//!
+//! Blondel, Guillaume, Lambiotte and Lefebvre (2008), "Fast unfolding of communities in large networks".
 
-use super::Ties;
-use crate::NONE;
+use std::collections::VecDeque;
+
+use super::shuffled;
 use crate::error::Result;
 use crate::hash::mix;
 use crate::job::Job;
 use crate::lists::Lists;
+use crate::{NONE, ensure};
 
-const RUNS: usize = 5;
-/// Larger graphs get one run: their many moves average out, and each run takes seconds.
-const MAX_CONSENSUS_EDGES: usize = 500_000;
-/// A level ends after this many visits for each node, even if some would still move.
-const MAX_VISITS: usize = 20;
+/// The settings of [`louvain_groups`].
+#[derive(Clone, Copy, Debug)]
+pub struct Louvain {
+    /// The number of runs in the consensus; 1 is the plain method.
+    pub runs: usize,
+    /// The least factor by which the resolution rises while there are too few groups.
+    pub growth: f64,
+    /// A level ends after this many visits for each node, even if some would still move.
+    pub max_sweeps: usize,
+    pub seed: u64,
+}
 
 /// Sums weights by group, in time that follows the groups which it meets.
 struct Totals {
@@ -39,6 +49,7 @@ struct Level<'a> {
     strengths: &'a [f64],
     /// The resolution, over the total strength.
     cost: f64,
+    max_sweeps: usize,
     seed: u64,
 }
 
@@ -50,12 +61,8 @@ impl Level<'_> {
         for (&label, strength) in labels.iter().zip(self.strengths) {
             volumes[label as usize] += strength;
         }
-        let mut order: Vec<u32> = (0..n as u32).collect();
-        for last in 1..n {
-            order.swap(last, (mix(self.seed.wrapping_add(last as u64)) % (last as u64 + 1)) as usize);
-        }
-        let (mut queue, mut waiting) = (std::collections::VecDeque::from(order), vec![true; n]);
-        for _ in 0..MAX_VISITS * n {
+        let (mut queue, mut waiting) = (VecDeque::from(shuffled(n, self.seed)), vec![true; n]);
+        for _ in 0..self.max_sweeps.saturating_mul(n) {
             job.check()?;
             let Some(node) = queue.pop_front().map(|node| node as usize) else { break };
             waiting[node] = false;
@@ -129,40 +136,49 @@ fn renumber(labels: &mut [u32]) -> usize {
     count as usize
 }
 
-fn louvain(edges: &Lists<(u32, f32)>, resolution: f64, seed: u64, job: &Job) -> Result<Vec<u32>> {
+fn louvain(edges: &Lists<(u32, f32)>, resolution: f64, settings: Louvain, job: &Job) -> Result<Vec<u32>> {
     let strengths: Vec<f64> =
         edges.iter().map(|edges| edges.iter().map(|edge| f64::from(edge.1)).sum()).collect();
     let cost = resolution / strengths.iter().sum::<f64>();
     let mut totals = Totals { weights: vec![0.0; edges.len()], groups: Vec::new() };
-    Level { edges, strengths: &strengths, cost, seed: mix(seed) }.cluster(&mut totals, job)
+    Level { edges, strengths: &strengths, cost, max_sweeps: settings.max_sweeps, seed: mix(settings.seed) }
+        .cluster(&mut totals, job)
 }
 
-/// At least `at_least` dense groups, if there are that many nodes.
+/// Returns each node's group. The resolution starts at 1, and rises until there are `at_least`
+/// groups or every node is alone.
 ///
 /// One run depends on the order of its moves. So edges are weighted by how many runs keep them
-/// inside a group, and a last run on those weights gives the result.
-pub fn dense_groups(ties: &Ties, at_least: usize, seed: u64, job: &Job) -> Result<Vec<u32>> {
-    let mut resolution = 1.0;
+/// inside a group, and a last run on those weights gives the result: one round of the consensus
+/// clustering of Lancichinetti and Fortunato (2012).
+pub fn louvain_groups(
+    edges: &Lists<(u32, f32)>,
+    at_least: usize,
+    settings: Louvain,
+    job: &Job,
+) -> Result<Vec<u32>> {
+    ensure!(settings.growth > 1.0, "the resolution must grow");
+    let mut resolution = 1.0_f64;
     let mut search = |edges: &Lists<(u32, f32)>| loop {
-        let labels = louvain(edges, resolution, seed, job)?;
+        let labels = louvain(edges, resolution, settings, job)?;
         let found = labels.iter().max().map_or(0, |&last| last as usize + 1);
-        if found >= at_least.min(labels.len()) || resolution > 1e12 {
+        if found >= at_least.min(labels.len()) || resolution.is_infinite() {
             return Result::Ok((labels, resolution));
         }
-        resolution *= (at_least as f64 / found as f64).clamp(1.4, 4.0);
+        resolution *= (at_least as f64 / found as f64).max(settings.growth);
     };
-    let (first, found_at) = search(&ties.edges)?;
-    if ties.edges.items().len() / 2 > MAX_CONSENSUS_EDGES {
+    let (first, found_at) = search(edges)?;
+    if settings.runs <= 1 {
         return Ok(first);
     }
-    let mut runs =
-        job.map(RUNS - 1, || (), |(), run| louvain(&ties.edges, found_at, mix(seed) ^ run as u64, job))?;
+    let rerun = |run: usize| Louvain { seed: mix(settings.seed) ^ run as u64, ..settings };
+    let mut runs = job.map(settings.runs - 1, || (), |(), run| louvain(edges, found_at, rerun(run), job))?;
     runs.push(first);
     let runs = &runs;
-    let agreed = ties.edges.iter().enumerate().map(|(node, edges)| {
+    let agreed = edges.iter().enumerate().map(|(node, edges)| {
         edges.iter().map(move |&(other, weight)| {
             let together = runs.iter().filter(|labels| labels[node] == labels[other as usize]).count();
-            (other, weight * (0.05 + together as f32 / RUNS as f32))
+            (other, weight * (1 + together).pow(2) as f32)
         })
     });
     Ok(search(&agreed.collect())?.0)

@@ -1,0 +1,80 @@
+"""Connected components. No community spans two, and small ones are in no community."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse.csgraph import connected_components
+
+from ..data.internal import adjacency_of
+from .network import Network
+from .result import Clustering
+from .tuning import TUNING
+
+Result = TypeVar("Result", bound=Clustering)
+
+
+def by_size(labels: NDArray[np.integer]) -> NDArray[np.intp]:
+    """Renumber groups from the largest down; of equal ones, that with the first node comes first."""
+    _, first, codes, sizes = np.unique(labels, return_index=True, return_inverse=True, return_counts=True)
+    return np.argsort(np.lexsort((first, -sizes)))[codes]
+
+
+def components_of(network: Network) -> NDArray[np.intp]:
+    """Return each node's component, numbered from the largest down. Directions are ignored."""
+    # In a symmetric matrix the strong components are the weak ones, and are found without a transpose.
+    count, labels = connected_components(
+        adjacency_of(network.graph), directed=not network.graph.directed, connection="strong"
+    )
+    return labels.astype(np.intp) if count == 1 else by_size(labels)
+
+
+def cluster_components(
+    network: Network, k: int, method: Callable[[Network, NDArray[np.intp]], Result]
+) -> Result:
+    """Find `k` communities in the components that are large enough; other nodes are unassigned.
+
+    `method` gets the network on those components, and its nodes' indices in the whole. Small
+    components are kept from it, since each would take an eigenvector that a community needs.
+    """
+    components = components_of(network)
+    sizes = np.bincount(components)[:k]
+    totals = np.cumsum(sizes)
+    large = sizes >= np.maximum(2, TUNING.small_component * totals / k)
+    # Smaller ones are taken only while there are fewer nodes than communities.
+    count = np.count_nonzero(large | (totals - sizes < k))
+    nodes = np.flatnonzero(components < count)
+    part = network.restricted(nodes)
+    result = method(part, nodes)
+    if count > 1:
+        result = replace(result, labels=_separate(part, result.labels, components[nodes], k))
+    return result.spread(nodes, network.n_nodes)
+
+
+def _separate(
+    network: Network, labels: NDArray[np.integer], components: NDArray[np.intp], k: int
+) -> NDArray[np.intp]:
+    """Turn `k` groups that may span components into `k` that do not.
+
+    The groups are cut into pieces along the components. Each component keeps its largest piece,
+    and the largest other pieces make up the number. The rest join a kept piece of their component:
+    the one that they have most edges to, or else the largest.
+    """
+    pieces = by_size(components * k + labels)
+    count = pieces.max() + 1
+    component_of = np.empty(count, np.intp)
+    component_of[pieces] = components
+    largest = np.unique(component_of, return_index=True)[1]
+    kept = np.r_[largest, np.setdiff1d(np.arange(count), largest)][:k]
+    targets = largest[component_of]
+    targets[kept] = kept
+    ends = pieces[network.ends]
+    ends = np.concatenate([ends, ends[:, ::-1]])
+    is_kept = np.isin(ends, kept)
+    links, counts = np.unique(ends[~is_kept[:, 0] & is_kept[:, 1]], axis=0, return_counts=True)
+    links = links[np.argsort(-counts, kind="stable")]
+    sources, strongest = np.unique(links[:, 0], return_index=True)
+    targets[sources] = links[strongest, 1]
+    return targets[pieces]

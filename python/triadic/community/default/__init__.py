@@ -1,0 +1,1 @@
+"""The default method of `SynSD`: views of the graph propose partitions, and a block model chooses."""

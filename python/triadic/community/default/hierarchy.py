@@ -1,0 +1,42 @@
+"""Partitions into any number of dense groups: Louvain's groups, merged by average linkage."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from ...data.labels import Codes
+from .block_model import BlockModel
+
+
+class Dendrogram(NamedTuple):
+    """Each node's Louvain group, the number of those, and the pairs of them to merge, in order."""
+
+    labels: Codes
+    n_groups: int
+    merges: Codes
+
+
+class Hierarchy:
+    """Keeps each run of Louvain, since its groups can be merged down to any smaller number."""
+
+    def __init__(self, model: BlockModel) -> None:
+        self._model = model
+        self._levels: list[Dendrogram] = []
+
+    def level(self, k: int) -> Dendrogram:
+        """Return the coarsest dendrogram that has at least `k` groups."""
+        if not self._levels or self._levels[-1].n_groups < k:
+            labels = self._model.louvain(k)
+            self._levels.append(
+                Dendrogram(labels, int(labels.max()) + 1, self._model.average_linkage(labels))
+            )
+        return next(level for level in self._levels if level.n_groups >= k)
+
+    def cut(self, k: int) -> Codes:
+        """Return labels for `k` groups. The graph must have at most `k` components."""
+        labels, n_groups, merges = self.level(k)
+        first, second = merges[: n_groups - k].T
+        forest = sparse.csr_array((np.ones(len(first)), (first, second)), shape=(n_groups, n_groups))
+        return connected_components(forest, directed=False)[1].astype(np.uint32)[labels]

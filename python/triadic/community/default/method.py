@@ -1,0 +1,116 @@
+"""The default method from end to end, for a given number of communities or for "auto"."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy import linalg
+
+from ..components import components_of
+from ..network import Network
+from ..options import Options
+from ..result import Clustering
+from ..tuning import TUNING
+from .evidence import Evidence
+from .scan import Scan, Trial
+from .search import Search
+
+
+@dataclass(frozen=True)
+class Selection:
+    """How "auto" came to its number."""
+
+    #: The number of communities in each component that has any, the largest component first.
+    counts: tuple[int, ...]
+    #: Whether the limit on the number of communities, and not the evidence, ended the search.
+    at_limit: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class DefaultClustering(Clustering):
+    view: str
+    evidence: pd.DataFrame
+    selection: Selection | None = None
+
+
+def cluster_into(network: Network, k: int, options: Options, rng: np.random.Generator) -> DefaultClustering:
+    """Return the best partition into `k` groups. The network must have at most `k` components."""
+    search = Search(network, options, rng)
+    if options.motif is None or options.motif == "triangle":
+        proposals = search.by_edges(k)
+        best = search.choose(proposals + search.by_triangles(k, proposals))
+        trial = Trial(best, search.evidence(best))
+    else:
+        trial = Trial(search.by_motif(k, options.motif), Evidence(*[np.nan] * 4))
+    return _clustering(search, {k: trial}, k, k)
+
+
+def cluster_automatically(
+    network: Network, most: int, options: Options, rng: np.random.Generator
+) -> DefaultClustering:
+    """Find the number of communities, `most` at most, in each component that is large enough.
+
+    A component counts if it holds a share of all the nodes with edges. It also counts if it has
+    that share of an average community's nodes, and is no mere tree, as random fragments are. The
+    view and the evidence are those of the largest component.
+    """
+    components = components_of(network)
+    sizes = np.bincount(components)
+    order, ends = np.argsort(components, kind="stable"), np.cumsum(sizes)
+    n_major = int((sizes >= max(2, TUNING.small_component * sizes[sizes > 1].sum())).sum())
+    results: list[DefaultClustering] = []
+    nodes: list[NDArray[np.intp]] = []
+    counts: list[int] = []
+
+    def add(component: int) -> None:
+        own = order[ends[component] - sizes[component] : ends[component]]
+        # Each of the major components that follow is left one community.
+        room = max(1, most - sum(counts) - max(0, n_major - component - 1))
+        search = Search(network.restricted(own), options.restricted(own), rng)
+        scan = Scan(search, min(room, len(own)))
+        scan.run()
+        results.append(_clustering(search, scan.trials, scan.best, TUNING.max_spectral_groups))
+        nodes.append(own)
+        counts.append(scan.best)
+
+    add(0)
+    wanted = sizes >= max(2, TUNING.small_component * sizes[0] / counts[0])
+    if wanted[1:].any():
+        wanted &= (np.arange(len(sizes)) < n_major) | _has_cycle(network, components, sizes)
+    for component in np.flatnonzero(wanted[1:]) + 1:
+        if sum(counts) < most:
+            add(int(component))
+    selection = Selection(tuple(counts), at_limit=sum(counts) == most)
+    return replace(_joined(results, nodes, network.n_nodes), selection=selection)
+
+
+def _has_cycle(network: Network, components: NDArray[np.intp], sizes: NDArray[np.intp]) -> NDArray[np.bool_]:
+    """For each component, whether it has more links than a tree. An event of s members is s - 1 links."""
+    links = np.bincount(components[network.ends[:, 0]], minlength=len(sizes))
+    if network.incidence is None:
+        return links >= sizes
+    shares = 1 - 1 / np.maximum(network.incidence.sum(axis=0, dtype=np.float64), 1)
+    return np.minimum(links, np.bincount(components, network.incidence @ shares).round()) >= sizes
+
+
+def _clustering(search: Search, trials: dict[int, Trial], k: int, most_dimensions: int) -> DefaultClustering:
+    view, fit, embedding = trials[k].proposal
+    numbers = sorted(trials)
+    rows = [(*trials[own].evidence, trials[own].proposal.view.name) for own in numbers]
+    return DefaultClustering(
+        labels=fit.labels,
+        embedding=search.edges.embedding(min(k, most_dimensions)) if embedding is None else embedding,
+        view=view.name,
+        evidence=pd.DataFrame(rows, pd.Index(numbers, name="n_clusters"), [*Evidence._fields, "view"]),
+    )
+
+
+def _joined(
+    results: list[DefaultClustering], nodes: list[NDArray[np.intp]], n_nodes: int
+) -> DefaultClustering:
+    """Give each component its own labels, and its own columns of the embedding."""
+    starts = np.cumsum([0, *(int(result.labels.max()) + 1 for result in results[:-1])])
+    labels = np.concatenate([result.labels + start for result, start in zip(results, starts, strict=True)])
+    embedding = linalg.block_diag(*(result.embedding for result in results))
+    return replace(results[0], labels=labels, embedding=embedding).spread(np.concatenate(nodes), n_nodes)

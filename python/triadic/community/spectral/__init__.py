@@ -1,0 +1,1 @@
+"""The linear algebra that all methods share: sparse products, eigenvectors and k-means."""
