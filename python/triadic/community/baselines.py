@@ -24,7 +24,8 @@ def spectral_clustering(
         values, k, rng, spectrum="largest", regularization=regularization, tol=TOL, max_iter=MAX_ITER
     )
     embedding = unit_rows(eigen.vectors)
-    embedding[np.bincount(network.ends[values > 0].ravel(), minlength=network.n_nodes) == 0] = 0
+    if not values.all():
+        embedding[np.bincount(network.ends[values > 0].ravel(), minlength=network.n_nodes) == 0] = 0
     labels = k_means(embedding, k, rng)
     return Clustering(labels=labels, embedding=embedding, converged=eigen.converged)
 

@@ -18,8 +18,10 @@ Result = TypeVar("Result", bound=Clustering)
 
 def by_size(labels: NDArray[np.integer]) -> NDArray[np.intp]:
     """Renumber groups from the largest down; of equal ones, that with the first node comes first."""
-    _, first, codes, sizes = np.unique(labels, return_index=True, return_inverse=True, return_counts=True)
-    return np.argsort(np.lexsort((first, -sizes)))[codes]
+    sizes = np.bincount(labels)
+    first = np.full(len(sizes), len(labels))
+    np.minimum.at(first, labels, np.arange(len(labels)))
+    return np.argsort(np.lexsort((first, -sizes)))[labels]
 
 
 def components_of(network: Network) -> NDArray[np.intp]:
@@ -40,6 +42,8 @@ def cluster_components(
     components are kept from it, since each would take an eigenvector that a community needs.
     """
     components = components_of(network)
+    if not components.any():
+        return method(network, np.arange(network.n_nodes))
     sizes = np.bincount(components)[:k]
     totals = np.cumsum(sizes)
     large = sizes >= np.maximum(2, TUNING.small_component * totals / k)

@@ -18,8 +18,8 @@ class Tuning:
     #: Eigenvectors beyond one for each group. The next often still holds part of the groups
     #: (Jin, Ke and Luo, 2021, "Improvements on SCORE, especially for weak signals").
     extra_dimensions: int = 1
-    #: Eigenvectors, the decomposition and the refinement stop at this relative error, or share of
-    #: nodes moved. It is loose, since refinement mends the rest; stricter values are only slower.
+    #: Eigenvectors, the decomposition and k-means stop at this relative error, and the refinement at
+    #: this share of nodes moved. It is loose, since stricter values are slower and hardly better.
     tol: float = 0.02
     #: The most products for one set of eigenvectors. Graphs with communities converge in fewer.
     max_products: int = 60
@@ -28,10 +28,8 @@ class Tuning:
 
     #: Runs of k-means, of which the best is kept. A second mends most unlucky seedings.
     n_init: int = 2
-    #: k-means++ draws its seeds from this many rows for each group. All rows do no better.
-    seeding_rows: int = 50
-    #: The `tol` of k-means. A tenth of it, scikit-learn's default, is slower and no more accurate.
-    k_means_tol: float = 1e-3
+    #: Those runs see this many rows for each group. All rows do no better.
+    sample_rows: int = 100
 
     #: Louvain runs in the consensus. One run depends on the order of its moves.
     louvain_runs: int = 5
@@ -49,10 +47,8 @@ class Tuning:
     max_spectral_groups: int = 64
 
     #: A block model gains from halving any large community, since real ones have inner structure.
-    #: So the dense groups win if they keep this share of the best gain...
-    kept_gain: float = 0.8
-    #: ...and lose fewer than this many nats of gain for each nat that their labels save. Both were
-    #: fitted to the labelled graphs, where the rule is worth about 0.03 of adjusted Rand index.
+    #: So the dense groups win if they lose fewer than this many nats of gain for each nat that their
+    #: labels save. The value was fitted to the labelled graphs; 3 and 6 do a little worse.
     label_price: float = 4.0
 
     #: Numbers of groups, and Louvain's resolution, grow by this factor: two steps double them.

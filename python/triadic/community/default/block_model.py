@@ -32,6 +32,11 @@ class Fit(NamedTuple):
     def gain(self) -> float:
         return self.edge_gain + self.triangle_gain
 
+    @property
+    def rests_on_triangles(self) -> bool:
+        """Whether the triangles show the groups better than the edges do, as for roles."""
+        return self.triangle_gain > self.edge_gain
+
 
 def damped(weights: NDArray[np.float64]) -> NDArray[np.float32]:
     """Return log(1 + w / median), scaled to a mean of 1.

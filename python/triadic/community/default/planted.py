@@ -33,8 +33,6 @@ class PlantedPartition:
         inside = np.bincount(own, self._weights * (own == labels[self._second]), len(expected))
         denser, possible = inside > expected, expected > 0
         gain = self._gain(inside[denser & possible], expected[denser & possible])
-        if denser.all():
-            return gain, 0.0
         return gain, self._gain(inside[possible], expected[possible]) - gain
 
     def _gain(self, inside: NDArray[np.floating], expected: NDArray[np.floating]) -> float:

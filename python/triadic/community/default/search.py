@@ -49,7 +49,11 @@ class Search:
         first, last = by_edges[0].fit.labels, by_edges[-1].fit.labels
         if _agree(first, last, k):
             return []
-        return self._refine([ResidualSlices(context, first), TriangleCounts(context)], k)
+        residuals, counts = self._refine([ResidualSlices(context, first), TriangleCounts(context)], k)
+        if not residuals.fit.rests_on_triangles:
+            return [residuals, counts]
+        # How much of the roles the residuals show depends on the groups that define the slices.
+        return [residuals, counts, *self._refine([ResidualSlices(context, counts.fit.labels)], k)]
 
     def by_motif(self, k: int, motif: str) -> Proposal:
         """Return the proposal of another motif's slices. The block model knows none, and is not used."""
@@ -61,15 +65,18 @@ class Search:
     def choose(self, proposals: list[Proposal]) -> Proposal:
         """Return the proposal with the highest gain less the cost of its labels.
 
-        The dense groups win instead where their cheaper labels make up for the gain that they lack.
+        Among communities, as opposed to roles, the dense groups win instead where their cheaper
+        labels make up for the gain that they lack.
         """
         gains = np.array([proposal.fit.gain for proposal in proposals]) / self._model.pair_dispersion
         costs = np.array([label_cost(proposal.fit.labels) for proposal in proposals])
         best = int(np.argmax(gains - costs))
-        for proposal, gain, cost in zip(proposals, gains, costs, strict=True):
-            cheaper = gains[best] - gain < TUNING.label_price * (costs[best] - cost)
-            if proposal.view is self.dense and cheaper and gain > TUNING.kept_gain * gains[best]:
-                return proposal
+        if not proposals[best].fit.rests_on_triangles:
+            for proposal, gain, cost in zip(proposals, gains, costs, strict=True):
+                if proposal.view is self.dense and gains[best] - gain < TUNING.label_price * (
+                    costs[best] - cost
+                ):
+                    return proposal
         return proposals[best]
 
     def evidence(self, proposal: Proposal) -> Evidence:

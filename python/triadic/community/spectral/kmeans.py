@@ -3,6 +3,7 @@
 import warnings
 
 import numpy as np
+from scipy.cluster import vq
 from sklearn import config_context
 from sklearn.cluster import KMeans, kmeans_plusplus
 from sklearn.exceptions import ConvergenceWarning
@@ -21,21 +22,31 @@ def unit_rows(block: Block) -> Block:
 def k_means(points: Block, k: int, rng: np.random.Generator) -> Codes:
     """Return exactly `k` groups, even if fewer points than that are distinct.
 
-    Each run is seeded by k-means++ (Arthur and Vassilvitskii, 2007) on a sample of the points.
+    Several runs are seeded by k-means++ (Arthur and Vassilvitskii, 2007) and iterated on a sample
+    of the points. The best goes on with all of them.
     """
-    size = TUNING.seeding_rows * k
+    size = TUNING.sample_rows * k
     sample = points if len(points) <= size else points[rng.choice(len(points), size, replace=False)]
-    state = np.random.RandomState(rng.bit_generator)
-    with (
-        warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
-        config_context(assume_finite=True, skip_parameter_validation=True),
-    ):
-        # In single precision, scikit-learn converts the points again for every seed.
-        sample = sample.astype(np.float64)
-        starts = (kmeans_plusplus(sample, k, random_state=state)[0] for _ in range(TUNING.n_init))
-        fits = (KMeans(k, init=centres, tol=TUNING.k_means_tol).fit(points) for centres in starts)
-        model = min(fits, key=lambda fit: fit.inertia_)
-    labels: Codes = model.labels_.astype(np.uint32)
+    # In single precision, scikit-learn would convert the points again for every seed.
+    sample, state = sample.astype(np.float64), np.random.RandomState(rng.bit_generator)
+    norms = np.einsum("ij,ij->i", sample, sample)
+    # Both libraries stop on changes that go with the square of the centres' error.
+    tol = TUNING.tol**2
+    threshold = tol * np.sqrt(norms.mean())
+    with config_context(assume_finite=True, skip_parameter_validation=True):
+        seeds = [
+            kmeans_plusplus(sample, k, x_squared_norms=norms, random_state=state)[0]
+            for _ in range(TUNING.n_init)
+        ]
+        # SciPy's iteration starts sooner, and scikit-learn's runs faster on many points.
+        runs = [vq.kmeans(sample, own, thresh=threshold, check_finite=False) for own in seeds]
+        centres = min(runs, key=lambda run: run[1])[0]
+        if len(points) <= size:
+            labels: Codes = vq.vq(sample, centres, check_finite=False)[0].astype(np.uint32)
+        else:
+            with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+                model = KMeans(len(centres), init=centres, tol=tol)
+                labels = model.fit(points).labels_.astype(np.uint32)
     for empty in np.flatnonzero(np.bincount(labels, minlength=k) == 0):
         labels[np.flatnonzero(labels == np.bincount(labels).argmax())[-1]] = empty
     return labels
