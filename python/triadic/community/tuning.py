@@ -56,6 +56,10 @@ class Tuning:
     #: "auto" stops growing after this many steps without better evidence. From one group, that
     #: reaches the four that roles may need before they show.
     patience: int = 3
+    #: Labels cost this share more for each bit that a node's label has beyond the first. Friends of
+    #: friends meet, so a real community holds chance clumps that just pay for their labels. Fitted
+    #: to the labelled graphs: 0.15 to 0.3 do alike, and on planted partitions it changes nothing.
+    split_surcharge: float = 0.25
     #: The weights' variance counts as at least this share of a Poisson count's. Without a floor, a
     #: trifling difference between nearly equal weights would pass for strong evidence.
     min_dispersion: float = 0.1

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..tuning import TUNING
 from .block_model import BlockModel, Fit, label_cost
 from .compositions import EventCompositions
 from .planted import PlantedPartition
@@ -56,6 +57,7 @@ class Criterion:
         )
         # Each group's density is a parameter, priced by the Bayesian information criterion.
         cost = label_cost(fit.labels) + (k - 1) * math.log1p(len(self._model.weights) / k) / 2
+        cost += TUNING.split_surcharge * max(0.0, cost - len(fit.labels) * math.log(2))
         return Evidence(communities + roles - cost, communities, roles, cost)
 
     def _gain_with_roles(self, fit: Fit, k: int, denser: float, sparser: float) -> float:

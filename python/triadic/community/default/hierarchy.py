@@ -1,5 +1,6 @@
 """Partitions into any number of dense groups: Louvain's groups, merged by average linkage."""
 
+from bisect import insort
 from typing import NamedTuple
 
 import numpy as np
@@ -7,6 +8,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from ...data.labels import Codes
+from ..tuning import TUNING
 from .block_model import BlockModel
 
 
@@ -27,11 +29,12 @@ class Hierarchy:
 
     def level(self, k: int) -> Dendrogram:
         """Return the coarsest dendrogram that has at least `k` groups."""
-        if not self._levels or self._levels[-1].n_groups < k:
+        enough = [level for level in self._levels if level.n_groups >= k]
+        # Merging cannot mend groups that a far higher resolution has shattered.
+        if not enough or (len(enough) < len(self._levels) and enough[0].n_groups > TUNING.growth * k):
             labels = self._model.louvain(k)
-            self._levels.append(
-                Dendrogram(labels, int(labels.max()) + 1, self._model.average_linkage(labels))
-            )
+            level = Dendrogram(labels, int(labels.max()) + 1, self._model.average_linkage(labels))
+            insort(self._levels, level, key=lambda own: own.n_groups)
         return next(level for level in self._levels if level.n_groups >= k)
 
     def cut(self, k: int) -> Codes:
