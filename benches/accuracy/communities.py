@@ -44,8 +44,8 @@ def score(method: Method, adjacency: sparse.csr_array, labels: np.ndarray, main:
     return float(np.mean([adjusted_rand_score(labels[main], found[main]) for found in runs]))
 
 
-def held_out() -> dict[str, tuple[sparse.csr_array, np.ndarray]]:
-    """Graphs that played no part in choosing the defaults."""
+def other_graphs() -> dict[str, tuple[sparse.csr_array, np.ndarray]]:
+    """Two more real graphs, and planted partitions with communities of unequal sizes."""
     graphs = {name: labelled_graph(name)[:2] for name in ("lazega", "florida_bay")}
     for mixing in (0.2, 0.35):
         graph = networkx.LFR_benchmark_graph(
@@ -61,6 +61,15 @@ def held_out() -> dict[str, tuple[sparse.csr_array, np.ndarray]]:
         )
         labels = pd.factorize(np.array([min(own) for _, own in graph.nodes("community")]))[0]
         graphs[f"LFR, mixing {mixing}"] = td.as_graph(graph).adjacency, labels
+    for name, sizes, inside in (
+        ("one of 800, three small", [800, 100, 50, 50], 0.1),
+        ("one of 500, ten of 25", [500] + [25] * 10, [0.1] + [0.3] * 10),
+        ("sixty of 30", [30] * 60, 0.3),
+    ):
+        chances = np.full((len(sizes),) * 2, 0.003)
+        np.fill_diagonal(chances, inside)
+        planted, labels = td.simulate.triangle_block_model(sizes, 0, chances, 0)
+        graphs[name] = planted.adjacency, labels
     return graphs
 
 
@@ -99,7 +108,7 @@ def main() -> None:
     table.loc["mean"] = table.mean()
     show("ARI", table.round(3))
     print(f"\nFurthest behind the best reference method: {behind.index[-1]}, by {behind.iloc[-1]:.3f}")
-    show("ARI on other graphs", compare(held_out()).round(3))
+    show("ARI on other graphs", compare(other_graphs()).round(3))
     school = load("contact-primary-school").to_graph().adjacency
     print(
         "\nThe primary school, as events: "

@@ -149,7 +149,7 @@ class Clusterer(ClusterMixin, BaseEstimator, ABC):  # type: ignore[misc]
         if count := self.n_unassigned_:
             isolated = np.diff(adjacency_of(self.graph_.to_undirected()).indptr) == 0
             alone = int(np.count_nonzero(isolated & (self.labels_ == UNASSIGNED)))
-            kinds = {"without ties": alone, "in smaller components, tied to no community": count - alone}
+            kinds = {"without ties": alone, "in smaller components": count - alone}
             reasons = ", and ".join(f"{number:,} {kind}" for kind, number in kinds.items() if number)
             verb = "is" if count == 1 else "are"
             sentences.append(f"{plural(count, 'node')} {verb} in no community (label -1): {reasons}.")

@@ -47,17 +47,25 @@ class Network:
         return self.projection.ends()
 
     @cached_property
-    def incidence(self) -> sparse.csr_array | None:
+    def incidence(self) -> sparse.csc_array | sparse.csr_array | None:
         """Nodes × events, if the graph holds the pairs of events, and not all of those are pairs."""
         if self._part_of is not None:
             whole, nodes = self._part_of
-            return None if whole.incidence is None else whole.incidence[nodes]
+            if whole.incidence is None:
+                return None
+            # Picking rows from columns reads them all, which only a large part can afford.
+            return (whole.incidence if 2 * len(nodes) > whole.n_nodes else whole.events_by_node)[nodes]
         events = events_of(self.graph)
         if events is None or events.sizes.max() <= 2:
             return None
         members = members_of(events).view(np.int32)
         arrays = np.ones(len(members), np.float32), members, np.r_[0, np.cumsum(events.sizes)]
-        return sparse.csc_array(arrays, shape=(self.n_nodes, len(events))).tocsr()
+        return sparse.csc_array(arrays, shape=(self.n_nodes, len(events)))
+
+    @cached_property
+    def events_by_node(self) -> sparse.csr_array:
+        """`incidence`, stored by rows."""
+        return sparse.csr_array(self.incidence)
 
     @cached_property
     def weights(self) -> NDArray[np.float64]:

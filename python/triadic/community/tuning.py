@@ -50,6 +50,9 @@ class Tuning:
     #: So the dense groups win if they lose fewer than this many nats of gain for each nat that their
     #: labels save. The value was fitted to the labelled graphs; 3 and 6 do a little worse.
     label_price: float = 4.0
+    #: They must also keep this share of the best gain. Otherwise one giant community and a few
+    #: splinters, whose labels cost next to nothing, would win on large sparse graphs.
+    kept_gain: float = 0.8
 
     #: Numbers of groups, and Louvain's resolution, grow by this factor: two steps double them.
     growth: float = 1.4

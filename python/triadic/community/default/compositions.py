@@ -8,6 +8,7 @@ Dirichlet-multinomial distribution, against a multinomial one for chance (Mosima
 import math
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 from scipy.optimize import minimize_scalar
@@ -20,16 +21,17 @@ from .block_model import damped
 class EventCompositions:
     """Takes time in the sum of the events' sizes, and never forms a pair."""
 
-    def __init__(self, incidence: sparse.csr_array) -> None:
+    def __init__(self, incidence: sparse.csc_array | sparse.csr_array) -> None:
         """`incidence` is nodes × events. A group that met again counts once, with a damped weight."""
         members = incidence.T.tocsr()
         groups = np.flatnonzero(np.diff(members.indptr) > 1)
         # Equal groups, and no others, have equal sums of their members' random numbers.
         keys = members @ np.random.default_rng(0).random(members.shape[1])
-        _, first, repeats = np.unique(keys[groups], return_index=True, return_counts=True)
-        order = np.argsort(first)
-        self._members = members[groups[first[order]]]
-        weights = damped(repeats[order].astype(np.float64)).astype(np.float64)
+        codes = pd.factorize(keys[groups])[0]
+        # Codes count up in the order of first appearance.
+        is_first = np.diff(np.maximum.accumulate(codes), prepend=-1) > 0
+        self._members = members[groups[is_first]]
+        weights = damped(np.bincount(codes).astype(np.float64)).astype(np.float64)
         self._weights = weights * (weights.sum() / (weights @ weights))
         self._by_size = np.bincount(np.diff(self._members.indptr), self._weights)
         #: A group of s members is s - 1 independent choices of a partner.

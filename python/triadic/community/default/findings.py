@@ -28,16 +28,14 @@ def describe_selection(selection: Selection, evidence: pd.DataFrame, n_nodes: in
             f"Of the {len(values)} numbers tried{where}, from 1 to {values.index[-1]:,}, "
             f"{counts[0]:,} has the most evidence."
         )
-        close = values.index[values >= (1 - NEARLY_AS_GOOD) * values.max()]
-        if len(close) > 1:
-            sentences.append(
-                f"Numbers from {close[0]:,} to {close[-1]:,} come within {NEARLY_AS_GOOD:.0%} of it, "
-                "so the data does not settle the number."
-            )
+        close = values.index[values >= (1 - NEARLY_AS_GOOD) * values.max()].drop(counts[0])
+        if len(close):
+            others = f"{close[0]:,}" if len(close) == 1 else f"numbers from {close[0]:,} to {close[-1]:,}"
+            sentences.append(f"The evidence for {others} is within {NEARLY_AS_GOOD:.0%} of it.")
     elif len(values) > 1:
         sentences.append(
-            f"No split that was tried{where} explains the ties better than chance could; "
-            "weak or very small communities would go unnoticed."
+            f"No split that was tried{where} has more evidence than a single group; "
+            "weak or very small communities could go unnoticed."
         )
     if selection.at_limit:
         sentences.append(f"The search stopped at its limit of {sum(counts):,}, so there may be more.")
@@ -47,5 +45,5 @@ def describe_selection(selection: Selection, evidence: pd.DataFrame, n_nodes: in
 def describe_given(evidence: pd.DataFrame) -> list[str]:
     """Say so if the number that was asked for has no evidence."""
     if evidence.index[0] > 1 and evidence["evidence"].iloc[0] <= 0:
-        return ["This split has no more evidence than a single group, so it may be chance."]
+        return ["The evidence does not favour this split over a single group."]
     return []

@@ -73,9 +73,8 @@ class Search:
         best = int(np.argmax(gains - costs))
         if not proposals[best].fit.rests_on_triangles:
             for proposal, gain, cost in zip(proposals, gains, costs, strict=True):
-                if proposal.view is self.dense and gains[best] - gain < TUNING.label_price * (
-                    costs[best] - cost
-                ):
+                cheap = gains[best] - gain < TUNING.label_price * (costs[best] - cost)
+                if proposal.view is self.dense and cheap and gain > TUNING.kept_gain * gains[best]:
                     return proposal
         return proposals[best]
 

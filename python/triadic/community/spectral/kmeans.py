@@ -25,6 +25,8 @@ def k_means(points: Block, k: int, rng: np.random.Generator) -> Codes:
     Several runs are seeded by k-means++ (Arthur and Vassilvitskii, 2007) and iterated on a sample
     of the points. The best goes on with all of them.
     """
+    if k == 1:
+        return np.zeros(len(points), np.uint32)
     size = TUNING.sample_rows * k
     sample = points if len(points) <= size else points[rng.choice(len(points), size, replace=False)]
     # In single precision, scikit-learn would convert the points again for every seed.
