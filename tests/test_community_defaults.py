@@ -1,5 +1,7 @@
 """Each mechanism of the default method has a graph here that it cannot do without."""
 
+from itertools import permutations
+
 import numpy as np
 import pytest
 from scipy import sparse
@@ -39,6 +41,17 @@ def test_the_view_that_suits_the_graph_is_chosen(make, view, least):
     model = td.SynSD(len(set(labels))).fit(graph)
     assert ari(labels, model.labels_) >= least
     assert model.view_ == view
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_roles_win_over_communities_that_explain_more_of_the_edges(seed):
+    chances = np.zeros((4, 4, 4))
+    for groups in ["002", "113", "033", "122", "001", "011", "223", "233"]:
+        for order in permutations(map(int, groups)):
+            chances[order] = 1 / 30000
+    graph, labels = triangle_block_model([500] * 4, chances, 0.005, seed)
+    model = td.SynSD(4).fit(graph)
+    assert (ari(labels, model.labels_) > 0.95, model.view_) == (True, "residual slices")
 
 
 def test_a_few_very_heavy_ties_do_not_decide_the_communities():

@@ -1,6 +1,7 @@
 """Every number of the clustering methods that was set by hand, and why it has its value.
 
-`benches/accuracy/community_ablations.py` measures what changing each one costs.
+`benches/accuracy/community_ablations.py` measures what most of them are worth. The eigen-solver's
+own numbers, which guard only speed and rounding, are in `spectral/`.
 """
 
 from dataclasses import dataclass
@@ -21,7 +22,7 @@ class Tuning:
     #: Eigenvectors, the decomposition and k-means stop at this relative error, and the refinement at
     #: this share of nodes moved. It is loose, since stricter values are slower and hardly better.
     tol: float = 0.02
-    #: The most products for one set of eigenvectors. Graphs with communities converge in fewer.
+    #: The most products for one set of eigenvectors. On the labelled graphs, more change nothing.
     max_products: int = 60
     #: The most sweeps of Louvain or the refinement, and steps of the decomposition. Likewise.
     max_sweeps: int = 20
@@ -31,8 +32,8 @@ class Tuning:
     #: Those runs see this many rows for each group. All rows do no better.
     sample_rows: int = 100
 
-    #: Louvain runs in the consensus. One run depends on the order of its moves.
-    louvain_runs: int = 5
+    #: Louvain runs in the consensus. One run depends on the order of its moves; ten do no better.
+    louvain_runs: int = 4
     #: Graphs with more edges get one run: their many moves average out, and a run takes seconds.
     max_consensus_edges: int = 500_000
 

@@ -52,9 +52,8 @@ class Criterion:
             communities = min(communities, self._events.gain(fit.labels))
         # Roles add only what the communities leave unexplained, among the edges and among the events.
         scale = self._independent / self._model.edge_dispersion
-        roles = max(
-            0.0, scale * self._gain_with_roles(fit, k, denser, sparser) - max(scale * denser, communities)
-        )
+        explained = max(scale * denser, communities)
+        roles = max(0.0, scale * self._gain_with_roles(fit, k, denser, sparser) - explained)
         # Each group's density is a parameter, priced by the Bayesian information criterion.
         cost = label_cost(fit.labels) + (k - 1) * math.log1p(len(self._model.weights) / k) / 2
         cost += TUNING.split_surcharge * max(0.0, cost - len(fit.labels) * math.log(2))

@@ -30,7 +30,9 @@ def describe_selection(selection: Selection, evidence: pd.DataFrame, n_nodes: in
         )
         close = values.index[values >= (1 - NEARLY_AS_GOOD) * values.max()].drop(counts[0])
         if len(close):
-            others = f"{close[0]:,}" if len(close) == 1 else f"numbers from {close[0]:,} to {close[-1]:,}"
+            others = (
+                f"{close[0]:,}" if len(close) == 1 else f"some numbers from {close[0]:,} to {close[-1]:,}"
+            )
             sentences.append(f"The evidence for {others} is within {NEARLY_AS_GOOD:.0%} of it.")
     elif len(values) > 1:
         sentences.append(

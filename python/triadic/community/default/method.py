@@ -5,12 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy import linalg
 
 from ..components import components_of
 from ..network import Network
 from ..options import Options
-from ..result import Clustering
+from ..result import UNASSIGNED, Clustering
 from ..tuning import TUNING
 from .evidence import Evidence
 from .scan import Scan, Trial
@@ -110,7 +109,15 @@ def _joined(
     results: list[DefaultClustering], nodes: list[NDArray[np.intp]], n_nodes: int
 ) -> DefaultClustering:
     """Give each component its own labels, and its own columns of the embedding."""
-    starts = np.cumsum([0, *(int(result.labels.max()) + 1 for result in results[:-1])])
-    labels = np.concatenate([result.labels + start for result, start in zip(results, starts, strict=True)])
-    embedding = linalg.block_diag(*(result.embedding for result in results))
-    return replace(results[0], labels=labels, embedding=embedding).spread(np.concatenate(nodes), n_nodes)
+    # A further component that is one community needs only one column.
+    blocks = [
+        result.embedding if index == 0 or result.labels.any() else np.ones((len(result.labels), 1))
+        for index, result in enumerate(results)
+    ]
+    labels = np.full(n_nodes, UNASSIGNED)
+    embedding = np.zeros((n_nodes, sum(block.shape[1] for block in blocks)))
+    label = column = 0
+    for result, own, block in zip(results, nodes, blocks, strict=True):
+        labels[own], embedding[own, column : column + block.shape[1]] = result.labels + label, block
+        label, column = label + int(result.labels.max()) + 1, column + block.shape[1]
+    return replace(results[0], labels=labels, embedding=embedding)

@@ -52,8 +52,8 @@ class Search:
         residuals, counts = self._refine([ResidualSlices(context, first), TriangleCounts(context)], k)
         if not residuals.fit.rests_on_triangles:
             return [residuals, counts]
-        # How much of the roles the residuals show depends on the groups that define the slices.
-        return [residuals, counts, *self._refine([ResidualSlices(context, counts.fit.labels)], k)]
+        # Roles that were half found give slices that show the other half.
+        return [residuals, counts, *self._refine([ResidualSlices(context, residuals.fit.labels)], k)]
 
     def by_motif(self, k: int, motif: str) -> Proposal:
         """Return the proposal of another motif's slices. The block model knows none, and is not used."""
@@ -65,17 +65,21 @@ class Search:
     def choose(self, proposals: list[Proposal]) -> Proposal:
         """Return the proposal with the highest gain less the cost of its labels.
 
-        Among communities, as opposed to roles, the dense groups win instead where their cheaper
-        labels make up for the gain that they lack.
+        Where triangles show the groups best, the edges are mere sides of triangles, and their gain
+        would only mislead. Elsewhere the dense groups also win if they gain nearly as much as the
+        best, with far cheaper labels.
         """
-        gains = np.array([proposal.fit.gain for proposal in proposals]) / self._model.pair_dispersion
-        costs = np.array([label_cost(proposal.fit.labels) for proposal in proposals])
+        fits, dispersion = [proposal.fit for proposal in proposals], self._model.pair_dispersion
+        gains = np.array([fit.gain for fit in fits]) / dispersion
+        costs = np.array([label_cost(fit.labels) for fit in fits])
         best = int(np.argmax(gains - costs))
-        if not proposals[best].fit.rests_on_triangles:
-            for proposal, gain, cost in zip(proposals, gains, costs, strict=True):
-                cheap = gains[best] - gain < TUNING.label_price * (costs[best] - cost)
-                if proposal.view is self.dense and cheap and gain > TUNING.kept_gain * gains[best]:
-                    return proposal
+        if fits[best].rests_on_triangles:
+            gains = np.array([fit.triangle_gain for fit in fits]) / dispersion
+            return proposals[int(np.argmax(gains - costs))]
+        for proposal, gain, cost in zip(proposals, gains, costs, strict=True):
+            cheap = gains[best] - gain < TUNING.label_price * (costs[best] - cost)
+            if proposal.view is self.dense and cheap and gain > TUNING.kept_gain * gains[best]:
+                return proposal
         return proposals[best]
 
     def evidence(self, proposal: Proposal) -> Evidence:

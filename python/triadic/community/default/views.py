@@ -110,6 +110,7 @@ class DenseGroups(View):
 
     name = "dense groups"
     is_assortative = True
+    moves_by_triangles = False
 
     def __init__(self, context: Context, hierarchy: Hierarchy) -> None:
         super().__init__(context)
