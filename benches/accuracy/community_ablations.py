@@ -54,7 +54,7 @@ WITH_K_GIVEN = {
     "no triangle counts": without(views.TriangleCounts),
     "no refinement": with_sweeps(0),
     "all views refined to the end": with_sweeps(TUNING.max_sweeps),
-    "no preference for cheap labels": tuned(label_price=0),
+    "no preference for cheap labels": tuned(kept_gain=np.inf),
     "cheap labels win at any gain": tuned(kept_gain=0),
     "no regularisation": tuned(regularization=0),
     "regularisation by the mean degree": tuned(regularization=1),

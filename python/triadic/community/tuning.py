@@ -32,7 +32,7 @@ class Tuning:
     #: Those runs see this many rows for each group. All rows do no better.
     sample_rows: int = 100
 
-    #: Louvain runs in the consensus. One run depends on the order of its moves; ten do no better.
+    #: Louvain runs in the consensus. They add little accuracy, but make different seeds agree better.
     louvain_runs: int = 4
     #: Graphs with more edges get one run: their many moves average out, and a run takes seconds.
     max_consensus_edges: int = 500_000
