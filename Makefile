@@ -19,6 +19,7 @@ lint: $(VENV)/checks build
 	cargo clippy --locked --quiet --all-targets --features python -- -D warnings
 	$(RUN) ruff format --check
 	$(RUN) ruff check
+	$(VIRTUAL_ENV)/bin/lint-imports --no-cache --no-logo
 	$(RUN) mypy
 	$(RUN) mypy.stubtest --mypy-config-file pyproject.toml triadic._core
 

@@ -78,7 +78,9 @@ impl Best {
     fn keep(&mut self, entries: &[(f64, usize)]) -> Result<()> {
         let mut rows = Vec::new();
         rows.try_reserve_exact(entries.len() * self.width)?;
-        entries.iter().for_each(|entry| rows.extend_from_slice(self.row(entry.1)));
+        for entry in entries {
+            rows.extend_from_slice(self.row(entry.1));
+        }
         self.rows = rows;
         self.scores.clear();
         self.scores.extend(entries.iter().map(|entry| entry.0));

@@ -133,10 +133,7 @@ def outcome(call, *arguments):
     try:
         call(*arguments)
     except (ValueError, TypeError, FileNotFoundError) as error:
-        if not (
-            is_from_raise(error)
-            or (isinstance(error, ValueError) and is_from_core(call, arguments))
-        ):
+        if not (is_from_raise(error) or (isinstance(error, ValueError) and is_from_core(call, arguments))):
             raise
         return "refused"
     return "returned"

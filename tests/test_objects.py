@@ -99,7 +99,7 @@ def test_lists_are_edges_groups_or_a_matrix():
 
 def test_a_declared_node_is_kept_and_labelled():
     events = td.Events([[0, 1], [1, 2], [2, 3]], nodes=range(5))
-    assert set().union(*td.SynSD(2).fit(events).communities_) == set(range(5))
+    assert td.SynSD(2).fit_predict(events).tolist()[4] == -1
 
 
 @pytest.mark.parametrize("times", [None, [3, 3, 7.5], ["2020-01-01", "2020-01-01", "2021-06-01 12:30:00.25"]])

@@ -25,7 +25,9 @@ HYPERSEARCH = {
 
 def precisions(events: td.Events, methods: list[str] | None, **task: object) -> pd.Series:
     (cut,) = td.backtest(events, methods, candidates="all", k=1000, **task).cuts
-    return pd.Series({name: own.precision_at(min(1000, cut.n_closures)) for name, own in cut.rankings.items()})
+    return pd.Series(
+        {name: own.precision_at(min(1000, cut.n_closures)) for name, own in cut.rankings.items()}
+    )
 
 
 def against_baselines(task: str) -> None:
@@ -52,7 +54,9 @@ def new_groups() -> None:
         truth = {group for group in groups[cut:] if known.issuperset(group)} - set(groups[:cut])
         top = td.Forecaster(size=None).fit(past).top(len(truth))
         recall = len(truth.intersection(map(frozenset, top.members))) / len(truth)
-        rows.append({"data": name, "HyperSearch": published, "forecaster": recall, "ratio": recall / published})
+        rows.append(
+            {"data": name, "HyperSearch": published, "forecaster": recall, "ratio": recall / published}
+        )
     rows.append({"data": "geometric mean", "ratio": geometric_mean([row["ratio"] for row in rows])})
     show("Recall of new whole groups, among as many predictions", rows)
 

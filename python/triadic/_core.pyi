@@ -8,10 +8,10 @@ __all__ = [
     "Events",
     "History",
     "Kernels",
+    "MotifGraph",
     "Projection",
     "Scorer",
     "Stack",
-    "Ties",
     "contact_groups",
     "count_threads",
     "design_entries",
@@ -119,14 +119,20 @@ class Stack:
     def times(self, block: NDArray[np.floating], transposed: bool, n_jobs: _Jobs) -> NDArray[np.floating]: ...
 
 @final
-class Ties:
+class MotifGraph:
     def __new__(
         cls, projection: Projection, weights: NDArray[np.float32], triangles: _Ids, seed: int, n_jobs: _Jobs
     ) -> Self: ...
-    def dense_groups(self, at_least: int, seed: int, n_jobs: _Jobs) -> _Ids: ...
+    def louvain(self, at_least: int, settings: tuple[int, float, int, int], n_jobs: _Jobs) -> _Ids: ...
+    def average_linkage(self, labels: _Ids, n_groups: int, n_jobs: _Jobs) -> _Ids: ...
     def refine(
-        self, starts: list[tuple[_Ids, bool, int]], k: int, use_triangles: bool, n_jobs: _Jobs
-    ) -> list[tuple[_Ids, float, float, float, float]]: ...
+        self,
+        starts: list[tuple[_Ids, bool, int]],
+        k: int,
+        score_triangles: bool,
+        tolerance: float,
+        n_jobs: _Jobs,
+    ) -> list[tuple[_Ids, float, float]]: ...
 
 def count_threads(n_jobs: _Jobs) -> int: ...
 def set_progress(callback: Callable[[str, int, int], object] | None) -> None: ...

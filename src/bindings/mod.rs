@@ -46,7 +46,7 @@ mod _core {
     #[pymodule_export]
     use super::baselines::{edge_sum, local, matrix_sum, resolvent_entries, top_new_pairs};
     #[pymodule_export]
-    use super::community::{PyStack, PyTies, slice_sums, triangle_table};
+    use super::community::{PyMotifGraph, PyStack, slice_sums, triangle_table};
     #[pymodule_export]
     use super::data::{PyEvents, PyProjection, contact_groups, number_texts};
     #[pymodule_export]

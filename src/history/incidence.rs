@@ -26,7 +26,9 @@ impl<'a> Incidence<'a> {
         for own in memberships.iter() {
             let words = bits.push(std::iter::repeat_n(0, if 4 * own.len() >= n_words { n_words } else { 0 }));
             if !words.is_empty() {
-                own.iter().for_each(|&group| words[group as usize / 64] |= 1 << (group % 64));
+                for &group in own {
+                    words[group as usize / 64] |= 1 << (group % 64);
+                }
             }
         }
         Self { groups, memberships, bits }

@@ -117,7 +117,9 @@ fn overlap(ties: &[Tie], places: &[u32], spread: &[[f32; 2 * LANES]]) -> Overlap
         add(&mut even, term(first));
         add(&mut odd, term(second));
     }
-    rest.iter().for_each(|tie| add(&mut even, term(tie)));
+    for tie in rest {
+        add(&mut even, term(tie));
+    }
     add(&mut even, odd);
     Overlap { product: from_fn(|lane| even[lane]), allocation: from_fn(|lane| even[LANES + lane]) }
 }

@@ -6,17 +6,13 @@
 //! node. For a single node the shares also pass through its strongest partners, which finds new pairs.
 
 use super::Restriction;
+use super::tuning::{STRONGEST, TO_ANYONE};
 use crate::best::Best;
 use crate::distinct;
 use crate::error::Result;
 use crate::history::{History, Incidence, LANES, Lanes};
 use crate::job::Job;
 use crate::lists::{Lists, sort_short};
-
-/// The part of a node's strength that may go to anyone, in proportion to their activity.
-const TO_ANYONE: f32 = 0.1;
-/// Shares pass through this many of a node's strongest partners, to as many of theirs.
-const STRONGEST: usize = 40;
 
 /// Which results are wanted, by whether one event has held them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -115,7 +111,7 @@ impl<'a> Growth<'a> {
         let states = job.fold(seeds.sets.len(), scratch, |(best, cursor, partners, set), index| {
             let (seed, promise) = (&seeds.sets[index], seeds.promises[index]);
             partners.gather(self, seed, cursor.holders(seed), novelty);
-            let root = (seed.len() as f64).recip();
+            let (root, power) = ((seed.len() as f64).recip(), (seed.len() as u32).cast_signed());
             let mut offer = |best: &mut Best, w: u32, score: f64| -> Result<()> {
                 if score >= best.threshold() && !seed.contains(&w) {
                     set.clear();
@@ -131,7 +127,7 @@ impl<'a> Growth<'a> {
             let mut least = 0.0;
             for (visited, &w) in partners.touched.iter().enumerate() {
                 if visited % 64 == 0 {
-                    least = (best.threshold().max(0.0) / promise * 0.999).powi(seed.len() as i32);
+                    least = (best.threshold().max(0.0) / promise * 0.999).powi(power);
                 }
                 let Partner { together, ratio, alone, .. } = partners.entries[w as usize];
                 let is_wanted = match novelty {
@@ -140,7 +136,7 @@ impl<'a> Growth<'a> {
                     Novelty::NeverMet => together == 0.0,
                     Novelty::NeverAlone => !alone,
                 };
-                let product = ratio * f64::from(self.base_shares[w as usize]).powi(seed.len() as i32);
+                let product = ratio * f64::from(self.base_shares[w as usize]).powi(power);
                 if is_wanted && (together > 0.0 || product >= least) {
                     offer(best, w, f64::from(together) + promise * product.powf(root))?;
                 }

@@ -6,6 +6,7 @@ mod growth;
 mod restriction;
 mod shortlist;
 mod source;
+mod tuning;
 
 pub use cliques::{Cliques, Counts, Kind, MAX_LISTED, Query, count_triangles};
 pub use closures::Closures;

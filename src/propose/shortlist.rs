@@ -5,18 +5,11 @@
 
 use super::Restriction;
 use super::growth::{Beam, Growth, Novelty};
+use super::tuning::{MAX_NEW_GROUP, NEIGHBORS, ROUNDS, SETS_PER_SEED};
 use crate::distinct;
 use crate::error::Result;
 use crate::job::Job;
 use crate::lists::{Lists, without_each};
-
-/// The beam holds one set for every so many that are wanted, and a seed gives as many on average.
-const SETS_PER_SEED: usize = 8;
-/// New whole groups are proposed up to this size.
-const MAX_NEW_GROUP: usize = 10;
-/// The search around the best sets looks at this many neighbours for each, in this many rounds.
-const NEIGHBORS: usize = 100;
-const ROUNDS: usize = 3;
 
 /// What is forecast.
 #[derive(Clone, Copy, Debug)]

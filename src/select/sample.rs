@@ -29,6 +29,6 @@ impl Scorer for RandomKeys {
     }
 
     fn write(&self, sets: &Sets, scores: &mut [f64]) {
-        sets.fill(scores, |nodes, _| (fingerprint::of_set(&self.0, nodes) >> 11) as i64 as f64);
+        sets.fill(scores, |nodes, _| (fingerprint::of_set(&self.0, nodes) >> 11).cast_signed() as f64);
     }
 }

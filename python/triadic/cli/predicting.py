@@ -38,7 +38,7 @@ def predictor_of(arguments: Namespace) -> Any:
         if method not in {"forecaster", *METHODS}:
             raise ValueError(f"method must be one of forecaster, {', '.join(METHODS)}; not {method!r}")
         raise Refusal(
-            "only the forecaster ranks all sets, pairs, whole groups or repeats, and it ranks nothing else; choose",
+            "the forecaster ranks all sets, and the other methods only open cliques; for the first, use",
             {"method": "forecaster", "candidates": "all"},
         )
     if horizon and method != "ranker":

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from .._advice import Refusal
 from .._checks import one_of
 from .._parallel import check_jobs
 from ..data import Graph
@@ -24,8 +25,10 @@ MAX_PAIRS = 4e8
 def _sides(graph: Graph, motif: str) -> list[sparse.csr_array]:
     """Rows are the nodes that are paired and columns their shared neighbours: sources, then targets."""
     if motif == "bifan" and not graph.directed:
-        raise ValueError(
-            "bifans need a directed graph (directed=True, --directed); its undirected kin is four_cycle"
+        raise Refusal(
+            "bifans need a directed graph; read it as one, or use the undirected motif, with",
+            {"directed": True},
+            {"motif": "four_cycle"},
         )
     arcs = adjacency_of(graph.to_undirected() if motif == "four_cycle" else graph).sign()
     return [arcs, arcs.T.tocsr()] if graph.directed and motif != "four_cycle" else [arcs]

@@ -194,7 +194,8 @@ class Events:
 
         Examples
         --------
-        >>> list(Events([[1, 2], [2, 3, 4], [4, 5]], times=[2019, 2020, 2021]).filter(since=2020, nodes=[2, 3]))
+        >>> events = Events([[1, 2], [2, 3, 4], [4, 5]], times=[2019, 2020, 2021])
+        >>> list(events.filter(since=2020, nodes=[2, 3]))
         [(2, 3)]
         """
         keep, notes, known = np.ones(len(self), bool), list(self._notes), self._nodes
@@ -267,7 +268,9 @@ class Events:
     def to_graph(self, n_jobs: int | None = None) -> Graph:
         """Return the graph of the pairs that met, weighted by their number of events."""
         projection = self._project(n_jobs)
-        return Graph._from_codes(projection.ends(), self._nodes, projection.edge_counts(n_jobs))
+        graph = Graph._from_codes(projection.ends(), self._nodes, projection.edge_counts(n_jobs))
+        graph._events = self
+        return graph
 
     def to_frame(self) -> pd.DataFrame:
         """Return a long table: one row for each member, with `event`, `node` and any `time`."""

@@ -43,6 +43,9 @@ class Graph:
     <Graph: 3 nodes, 2 edges>
     """
 
+    #: The events that it was made from, if any.
+    _events: Any = None
+
     def __init__(
         self,
         edges: Iterable[Iterable[Hashable]],

@@ -46,6 +46,11 @@ def adjacency_of(graph: Graph) -> sparse.csr_array:
     return graph._adjacency
 
 
+def events_of(graph: Graph) -> Events | None:
+    """Return the events whose pairs the graph holds, if it was made from events."""
+    return graph._events
+
+
 def members_of(events: Events) -> Codes:
     """Return the members of all events, one event after the other."""
     return events._core.members()

@@ -128,7 +128,7 @@ class ClosureRanker(CliquePredictor[RankerFit]):
         return meaning_of_scores("meeting", fit.horizon, fit.model.evidence)
 
     def explain(self, members: Iterable[Hashable]) -> Explanation:
-        """Return what is known of a set: its own past, its pairs' and, if it is a candidate, its probability."""
+        """Return what is known of a set and of its pairs, and for a candidate its probability."""
         fit, events = self._fitted(), self.events_
         row = to_rows([members], nodes_of(events))
         probability = float(self._link(self._score_rows(row))[0])

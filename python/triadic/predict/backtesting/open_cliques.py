@@ -61,7 +61,7 @@ class OpenCliquesTask:
             )
             if part.shape != (len(rows),) or np.isnan(part).any():
                 raise ValueError(
-                    f"{type(predictor).__name__}.decision_function must give one number for each set, and no NaN"
+                    f"{type(predictor).__name__}.decision_function must give each set a number, not NaN"
                 )
             found = wanted.get_indexer(pd.MultiIndex.from_arrays(list(rows.T)))
             closure_scores[found[found >= 0]] = part[found >= 0]
