@@ -168,7 +168,8 @@ def test_the_table_says_which_methods_beat_chance(events):
     assert "beats_chance" in repr(result)
 
 
-def test_a_sample_stands_for_very_many_closures(events, monkeypatch):
+def test_a_sample_stands_for_very_many_closures(monkeypatch):
+    events = td.simulate.group_events(150, 10_000, rng=0)
     exact = td.backtest(events, "geometric_mean", 0.5)
     monkeypatch.setattr("triadic.predict.backtesting.open_cliques.MAX_CLOSURES", exact.n_closures // 2)
     sampled = td.backtest(events, "geometric_mean", 0.5)

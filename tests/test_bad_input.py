@@ -50,6 +50,7 @@ anything = st.one_of(
 EVENTS = td.simulate.group_events(12, 60, 2, rng=0)
 SIGNALS = td.simulate.volterra_signals(4, 40, 1, rng=0).X
 RANKER, SIGNAL_MODEL = td.ClosureRanker().fit(EVENTS), td.GraphVolterra(lags=1).fit(SIGNALS)
+FORECASTER = td.Forecaster(None, True).fit(EVENTS)
 
 CALLS = {
     "Events": td.Events,
@@ -64,6 +65,14 @@ CALLS = {
     "cliques": lambda a, b: (td.triangles(a).to_frame(), td.cliques(a, b)),
     "slice_sums": lambda a, b: (td.slice_sums(a, b), td.slice_sums(EVENTS, a)),
     "top": lambda a, b: (RANKER.top(containing=b), RANKER.top(a)),
+    "restrictions": lambda a, b: (
+        RANKER.top(among=a),
+        FORECASTER.top(across=b),
+        FORECASTER.top(containing=a),
+    ),
+    "forecasts": lambda a, b: (FORECASTER.decision_function(a), FORECASTER.explain(b)),
+    "filter": lambda a, b: (EVENTS.filter(since=a), EVENTS.filter(nodes=b), EVENTS.filter(until=b)),
+    "all sets": lambda a, b: repr(td.backtest(a, size=2, candidates="all", horizon=b)),
     "decision_function": lambda a, b: (RANKER.decision_function(a), RANKER.explain(b)),
     "sample_weight": lambda a, b: td.VolterraClosure().fit(a, b).kernels(2),
     "backtest": lambda a, b: (repr(td.backtest(a, ["ranker", "katz"])), td.backtest(a, "jaccard", b)),
@@ -90,6 +99,7 @@ CLUSTERERS = [
 ESTIMATORS = [
     *CLUSTERERS,
     td.ClosureRanker(),
+    td.Forecaster(2),
     td.VolterraClosure(),
     td.VolterraClosure.paper(max_iter=5),
     td.Heuristic("katz"),

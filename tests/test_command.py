@@ -46,7 +46,20 @@ def test_info_says_how_the_file_was_read(run, file):
 
 def test_each_command_saves_what_the_library_gives(run, path, events, tmp_path):
     calls = {
-        ("predict", "--top", 7, "--containing", 3): td.ClosureRanker().fit(events).top(7, containing=3),
+        ("predict", "--top", 7, "--containing", 3): td.Forecaster().fit(events).top(7, containing=3),
+        ("predict", "--containing", 3, "--containing", 9): td.Forecaster().fit(events).top(containing=[3, 9]),
+        ("predict", "--size", 2, "--repeats", "--among", "1,2,3,30", "--horizon-time", 90): td.Forecaster(
+            2, True, horizon_time=90
+        )
+        .fit(events)
+        .top(among=[1, 2, 3, 30]),
+        ("predict", "--candidates", "open", "--horizon", 0.1): td.ClosureRanker(horizon=0.1)
+        .fit(events)
+        .top(),
+        ("predict", "--method", "ranker", "--containing", 3): td.ClosureRanker()
+        .fit(events)
+        .top(containing=3),
+        ("backtest", "--size", 2): td.backtest(events, size=2, candidates="all").table.reset_index(),
         ("predict", "--method", "katz", "--size", 4): td.Heuristic("katz", size=4).fit(events).top(),
         ("backtest", "--methods", "jaccard,katz", "--at", 1000): td.backtest(
             events, ["jaccard", "katz"], at=1000
@@ -66,8 +79,38 @@ def test_each_command_saves_what_the_library_gives(run, path, events, tmp_path):
 
 def test_no_open_triangles_names_wedges(run, file):
     path = file("a,b,c\nc,d\n", "groups.txt")
-    assert "--candidates wedges" in run("predict", path)[1]
+    assert "--candidates wedges" in run("predict", path, "--method", "ranker")[1]
     assert len(run("predict", path, "--candidates", "wedges")[1].splitlines()) == 3
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("person,team\n{}", []),
+        ("{}", []),
+        ("Our teams\n\nPerson;Team;Desk\n{}", ["--across-column", "team"]),
+    ],
+)
+def test_across_reads_a_table_of_teams(run, path, events, file, tmp_path, text, options):
+    row = "{};{};7\n" if options else "{},{}\n"
+    rows = "".join(row.format(node, ["Red", "red", "Blue"][node // 20]) for node in range(70) if node < 60)
+    assert (
+        run("predict", path, "--across", file(text.format(rows)), *options, "-o", tmp_path / "top.parquet")[0]
+        == 0
+    )
+    expected = td.Forecaster().fit(events).top(across={node: node >= 40 for node in range(60)})
+    assert pd.read_parquet(tmp_path / "top.parquet").equals(expected)
+
+
+def test_with_dates_the_horizon_is_a_date_and_whole_groups_are_saved_as_text(run, events, tmp_path):
+    days = pd.Timestamp("2024-01-01") + pd.to_timedelta([row // 10 for row in range(1500)], "D")
+    td.write(td.Events(list(events), days), path := tmp_path / "dated.csv")
+    assert "by 2024-06-28" in run("predict", path, "--horizon", "30d")[2]
+    assert "by about 2024-07-0" in run("predict", path)[2]
+    assert run("predict", path, "--size", "any", "--repeats", "-o", tmp_path / "top.csv")[0] == 0
+    saved = pd.read_csv(tmp_path / "top.csv")
+    assert saved.members.str.fullmatch(r"\d+(; \d+)+").all()
+    assert list(saved) == ["members", "score", "times_met", "last_met"]
 
 
 def test_errors_are_one_line_that_names_the_file(run, file, path):
@@ -77,6 +120,10 @@ def test_errors_are_one_line_that_names_the_file(run, file, path):
         ("predict", file("", "empty.csv")): "empty.csv: it is empty",
         ("predict", huge): "--max-size",
         ("predict", path, "--containing", "x"): "events.csv: unknown node 'x'",
+        ("predict", path, "--horizon", "30d"): "with --horizon-time",
+        ("predict", path, "--method", "katz", "--repeats"): "--method forecaster",
+        ("backtest", path, "--candidates", "open", "--size", 2): "--candidates all",
+        ("predict", path, "--across", file("id,team,desk\n1,a,b\n", "teams.csv")): "--across-column",
         ("cluster", path, "-k", 99): "events.csv: n_clusters is 99",
         ("predict", path, "-o", path): "would replace the input",
         ("predict", path, "-o", "top.doc"): "top.doc: the output must end in",

@@ -1,6 +1,6 @@
 import datetime as dt
 import pickle
-from itertools import combinations
+from itertools import combinations, permutations
 
 import numpy as np
 import pandas as pd
@@ -146,3 +146,42 @@ def test_a_graph_shares_no_memory_with_its_user():
     graph = td.as_graph(matrix)
     graph.adjacency.data[:] = 0
     assert (matrix.nnz, graph.n_edges, graph.weighted) == (9, 3, False)
+
+
+@pytest.mark.parametrize(
+    "times", [None, np.arange(30) // 4, pd.date_range("2024-01-01", periods=30, tz="CET")]
+)
+def test_adding_events_gives_what_building_them_together_does(times):
+    groups = [[f"n{row % 7}", f"n{row // 2}"] for row in range(30)]
+    whole = td.Events(groups, times)
+    parts = [
+        td.Events(groups[part], None if times is None else times[part]) for part in (slice(18), slice(18, 30))
+    ]
+    for total in (parts[0] + parts[1], sum(parts), td.Events([]) + parts[0] + parts[1]):
+        assert (total.to_frame().equals(whole.to_frame()), total.nodes.tolist()) == (
+            True,
+            whole.nodes.tolist(),
+        )
+
+
+def test_adding_matches_ids_and_refuses_other_kinds_of_time():
+    assert list(td.Events([[7, 8]]) + td.Events([["7", "x"]])) == [("7", "8"), ("7", "x")]
+    kinds = [None, [1], ["2024-01-01"], ["2024-01-01T00:00Z"]]
+    for first, second in permutations(kinds, 2):
+        with pytest.raises(ValueError, match="cannot be added"):
+            td.Events([[1, 2]], first) + td.Events([[1, 2]], second)
+
+
+def test_filtering_by_time_and_by_node():
+    times = ["2024-01-01 09:00", "2024-01-02 00:00", "2024-01-02 17:00", "2024-01-03 00:00"]
+    events = td.Events([list(own) for own in ("ab", "bc", "cd", "de")], times)
+    day = events.filter(since="2024-01-02", until="2024-01-02")
+    assert (list(day), day.nodes.tolist()) == ([("b", "c"), ("c", "d")], ["b", "c", "d"])
+    assert len(events.filter(until="2024-01-02 12:00")) == 2
+    some = events.filter(nodes=["d", "c"])
+    assert (list(some), some.notes) == (
+        [("c",), ("c", "d"), ("d",)],
+        ("left out 1 event with none of the given nodes",),
+    )
+    with pytest.raises(ValueError, match="need times"):
+        td.Events([[1, 2]]).filter(since=3)

@@ -52,7 +52,14 @@ class Horizon:
         """Check a user's `horizon` and `horizon_time` against the events."""
         times, n = events.times, len(events)
         if horizon_time is None and not is_duration(horizon):
-            share = number("horizon", horizon, positive=True, high=MAX_SHARE)
+            if (share := number("horizon", horizon, positive=True)) > MAX_SHARE:
+                raise Refusal(
+                    f"a horizon of {share:g} means that many times the events so far, and can be at most {MAX_SHARE}; "
+                    "for a length of time use",
+                    {"horizon": f"{share:g}d"}
+                    if isinstance(times, pd.DatetimeIndex)
+                    else {"horizon_time": share},
+                )
             count, until = max(1, round(share * n)), None
             if isinstance(times, pd.DatetimeIndex) and n > 1:
                 recent = min(count, n - 1)
