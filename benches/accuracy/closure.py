@@ -5,19 +5,37 @@ import numpy as np
 import pandas as pd
 
 import triadic as td
-from benches.common import WITH_BASELINES, geometric_mean, load, save_figure, show
+from benches.common import DOMAINS, MAX_SIZE, WITH_BASELINES, geometric_mean, load, save_figure, show
+from benches.priors import without_domain
 from triadic.closure import HEURISTICS
+from triadic.predict.baselines.walks import WALKS
 
+MAX_WALK_NODES = 8000
 BINS = [0, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1]
 
 
-def against_baselines(result: td.closure.Backtest, events: td.Events, fraction: float) -> dict[str, float]:
-    best = result.table.lift[result.table.index.isin(HEURISTICS)].max()
-    without = td.backtest(events, {"without": td.ClosureRanker(volterra=False)}, fraction).table.lift.iloc[0]
-    return {
-        f"{fraction:.0%}": result.table.lift["ranker"] / best,
-        f"{fraction:.0%}, no Volterra": without / best,
-    }
+def against_baselines(name: str, fraction: float) -> dict[str, float]:
+    """Return the ranker's lift over the best baseline's: as shipped, with its domain unseen, and without kernels."""
+    events = load(name, MAX_SIZE)
+    baselines = [own for own in HEURISTICS if own not in WALKS or len(events.nodes) <= MAX_WALK_NODES]
+    methods = {own: own for own in ("ranker", *baselines)} | {"no Volterra": td.ClosureRanker(volterra=False)}
+    lifts = td.backtest(events, methods, fraction).table.lift
+    with without_domain(DOMAINS[name]):
+        lifts["domain unseen"] = td.backtest(events, "ranker", fraction).table.lift.iloc[0]
+    return (lifts[["ranker", "domain unseen", "no Volterra"]] / lifts[baselines].max()).to_dict()
+
+
+def all_logs() -> None:
+    cells = pd.DataFrame(
+        {(name, cut): against_baselines(name, cut) for name in DOMAINS for cut in (0.8, 0.7, 0.6)}
+    )
+    table = cells.loc["domain unseen"].unstack().loc[list(DOMAINS)].rename(columns="{:.0%}".format)
+    table.loc["geometric mean"] = table.apply(geometric_mean)
+    show(
+        "The ranker's lift over that of the best baseline, its domain unseen",
+        table.round(2).rename_axis("data"),
+    )
+    print("\nOver all cells:", cells.apply(geometric_mean, axis=1).round(3).to_dict())
 
 
 def calibration(events: td.Events, fraction: float) -> pd.DataFrame:
@@ -42,16 +60,7 @@ def main() -> None:
         pd.DataFrame({name: result.table.lift for name, result in results.items()}).rename_axis("method"),
     )
     pairwise()
-    rows = {}
-    for name, result in results.items():
-        rows[name] = against_baselines(result, load(name), 0.8)
-        for fraction in (0.7, 0.6):
-            rows[name] |= against_baselines(
-                td.backtest(load(name), ["ranker", *HEURISTICS], fraction), load(name), fraction
-            )
-    ratios = pd.DataFrame(rows).T.rename_axis("data")
-    ratios.loc["geometric mean"] = ratios.apply(geometric_mean)
-    show("The ranker's lift over that of the best baseline", ratios.round(2))
+    all_logs()
     show(
         "congress-bills, at the 80% cut",
         td.backtest(load("congress-bills")).table[["lift", "lift_low", "lift_high"]].head(4),

@@ -11,7 +11,7 @@ from scipy.optimize import brentq, minimize
 from scipy.special import expit
 
 from .examples import Examples
-from .logistic import Vector
+from .logistic import Matrix, Vector
 from .settings import Settings
 
 
@@ -21,14 +21,17 @@ class Calibration(NamedTuple):
     ceiling: float
 
 
+#: A window's examples, and their scores.
+Scored = tuple[Examples, Matrix]
+
+
 def calibrate(
-    examples: list[Examples], weights: Vector, scores: Vector, stand_for: Vector, settings: Settings
+    held_out: list[Scored], rate: float, scores: Vector, stand_for: Vector, settings: Settings
 ) -> Calibration:
-    """The curve's shape comes from the windows. Its intercept gives today's candidates, of which
-    `scores` is a weighted sample, the rate at which those of the recent windows met.
+    """The curve's shape comes from the held-out windows. Its intercept gives today's candidates, of
+    which `scores` is a weighted sample, a mean probability of `rate`.
     """
-    slope, ceiling = _shape([own for own in examples if own.has_both_outcomes], weights, settings)
-    rate = _recent_rate(examples, stand_for.sum())
+    slope, ceiling = _shape(held_out, settings)
     ceiling = max(ceiling, min(2 * rate, (1 + rate) / 2))
     logits, shares = (
         (slope * scores, stand_for / stand_for.sum()) if len(scores) else (np.zeros(1), np.ones(1))
@@ -39,9 +42,9 @@ def calibrate(
     return Calibration(slope, float(intercept), float(ceiling))
 
 
-def _recent_rate(examples: list[Examples], n_today: float) -> float:
-    """The share of candidates that met within a horizon, each horizon counting half as much as the next."""
-    recency = 0.5 ** np.arange(len(examples))
+def recent_rate(examples: list[Examples], n_today: float, settings: Settings) -> float:
+    """Return the share of candidates that met within a horizon, the latest windows counting most."""
+    recency = settings.recency ** np.arange(len(examples))
     met = recency @ [own.n_met for own in examples]
     # A cut among events of one time hides how ties fade, and so overstates what more candidates
     # would add. To that extent the number that met is carried forward, and not their share.
@@ -49,20 +52,19 @@ def _recent_rate(examples: list[Examples], n_today: float) -> float:
     exposed = recency @ np.multiply(sizes, [own.window.exposure for own in examples])
     # Jeffreys' half a meeting keeps the rate above zero. It is spread over today's candidates if
     # they are more, so that with no evidence they are not expected to meet even once between them.
-    rate = met / (exposed + 1) + 0.5 / (max(exposed, n_today) + _FEWEST)
+    rate = met / (exposed + 1) + 0.5 / (max(exposed, n_today) + settings.fewest_candidates)
     return float(min(rate, 1 - 0.5 / (exposed + 1)))
 
 
-#: Nor is a lone candidate an even bet.
-_FEWEST = 10
-
-
-def _shape(examples: list[Examples], weights: Vector, settings: Settings) -> tuple[float, float]:
+def _shape(held_out: list[Scored], settings: Settings) -> tuple[float, float]:
     """Return the most probable slope and ceiling."""
     centre, spread = np.transpose([settings.log_slope, settings.ceiling_odds])
     theta = centre
-    if examples:
-        scores = np.concatenate([own.features @ weights.astype(np.float32) for own in examples]).astype(float)
+    if held_out:
+        examples, scores = (
+            [own[0] for own in held_out],
+            np.concatenate([own[1] for own in held_out], dtype=float),
+        )
         met = np.concatenate([own.met for own in examples])
         counts = np.concatenate([own.evidence for own in examples])
         offsets = np.repeat([own.log_odds for own in examples], [len(own.met) for own in examples])

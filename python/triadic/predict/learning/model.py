@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from ..._parallel import blas_threads, map_shards
-from .calibration import calibrate
+from .calibration import calibrate, recent_rate
 from .candidates import Candidates
 from .examples import Examples, draw_examples
 from .logistic import Standardizer, Vector, fit_logistic
@@ -54,12 +54,11 @@ def train(
     today: Past, kinds: Sequence[Candidates], *, unused: NDArray[np.bool_] | None = None, client: Any = None
 ) -> list[Model]:
     """Return a model for each kind. Features marked `unused` get no weight."""
-    models = []
-    for kind, examples in zip(kinds, gather_examples(today, kinds, client), strict=True):
-        with blas_threads(1):
-            weights = learn(examples, pooled_weights(kind.prior), today.settings, unused)
-            models.append(calibrated(weights, examples, kind, today))
-    return models
+    gathered = gather_examples(today, kinds, client)
+    with blas_threads(1):
+        return [
+            _train_one(today, kind, examples, unused) for kind, examples in zip(kinds, gathered, strict=True)
+        ]
 
 
 def gather_examples(today: Past, kinds: Sequence[Candidates], client: Any = None) -> list[list[Examples]]:
@@ -101,12 +100,24 @@ def learn(
     return weights
 
 
-def calibrated(weights: Vector, examples: list[Examples], kind: Candidates, today: Past) -> Model:
-    """Return the model that gives today's candidates probabilities by these weights."""
+def _train_one(
+    today: Past, kind: Candidates, examples: list[Examples], unused: NDArray[np.bool_] | None
+) -> Model:
+    prior, settings = pooled_weights(kind.prior), today.settings
+    weights = learn(examples, prior, settings, unused)
+    # Weights flatter the windows that they were learned on, so each half is scored by the other's.
+    useful = [own for own in examples if own.has_both_outcomes]
+    halves = useful[: len(useful) // 2], useful[len(useful) // 2 :]
+    held_out = []
+    for half, other in (halves, halves[::-1]):
+        theirs = learn(other, prior, settings, unused).astype(np.float32)
+        held_out += [(own, own.features @ theirs) for own in half]
+
     sets, stand_for = kind.sample(today)
     features = today.history.describe(sets.arrays, kind.full, today.n_jobs)
-    scale = Standardizer.of(features, stand_for, today.settings.min_deviation)
-    curve = calibrate(examples, weights, scale.apply(features) @ weights, stand_for, today.settings)
+    scale = Standardizer.of(features, stand_for, settings.min_deviation)
+    rate = recent_rate(examples, stand_for.sum(), settings)
+    curve = calibrate(held_out, rate, scale.apply(features) @ weights, stand_for, settings)
     return Model(
         weights=weights,
         slopes=curve.slope * weights / scale.deviations,

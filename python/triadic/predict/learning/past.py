@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ... import _core
 from ...data import Events
@@ -27,6 +28,14 @@ def feature_table(full: bool, settings: Settings) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["subject", "feature", "half_life", "statistic"])
 
 
+def clock_for_decay(events: Events, count: int, horizon: Horizon) -> tuple[NDArray[np.float64], float] | None:
+    """Return the times of the first events and the present, if the horizon is by the calendar."""
+    if horizon.duration is None:
+        return None
+    times = clock_of(events)[:count]
+    return times, times[-1]
+
+
 class Past:
     """The first `count` events. Nothing in it depends on the later ones."""
 
@@ -41,6 +50,5 @@ class Past:
     def history(self) -> _core.History:
         lives = half_lives(self.settings)
         floors = (self.settings.floor * np.sqrt(np.minimum(lives, 1))).tolist()
-        times = None if self.horizon.duration is None else clock_of(self.events)[: self.count]
-        clock = None if times is None else (times, times[-1])
+        clock = clock_for_decay(self.events, self.count, self.horizon)
         return _core.History(self.projection, (lives, floors), clock, self.n_jobs)

@@ -21,9 +21,14 @@ class Settings:
     #: The precision of the normal prior on each standardised weight.
     shrinkage: float = 400.0
     #: Normal priors, as mean and deviation, on the log of the calibration's slope and on the
-    #: log-odds of its ceiling. The slope is below 1 since scores are judged on their own training data.
-    log_slope: tuple[float, float] = (-0.2, 0.2)
+    #: log-odds of its ceiling. The slope is below 1, since the future differs from any window.
+    log_slope: tuple[float, float] = (-0.25, 0.25)
     ceiling_odds: tuple[float, float] = (0.0, 1.0)
+    #: For the rate of meeting, each window counts this much less than the next.
+    recency: float = 0.5
+    #: With no evidence, the rate is as if there were this many more candidates, so that a lone one
+    #: is no even bet.
+    fewest_candidates: int = 10
     #: The length of the forecaster's shortlist, and its least length for each row that is asked for.
     shortlist: int = 40_000
     sets_per_row: int = 5
