@@ -175,7 +175,7 @@ def test_an_explanation_reads_as_sentences(events):
     assert why.headline.endswith("to meet again by 2024-06-30")
     assert why.reasons[:2] == (
         "They have met 12 times, all of them since 2024-05-01, most recently on 2024-05-31.",
-        "All three are new: first seen since 2024-05-01.",
+        "All three are new: all their events are since 2024-05-01.",
     )
     first_only = td.Forecaster().fit(groups)
     assert first_only.decision_function([("ann", "bo", "cy")]).tolist() == [0]

@@ -10,6 +10,7 @@ use crate::data::graph::Graph;
 use crate::error::Result;
 use crate::job::Job;
 use crate::lists::Lists;
+use crate::solver::ln;
 
 /// A neighbour, and the tie to it under four weightings: 1, and then ln(1 + strength) for each
 /// half-life but the shortest.
@@ -39,8 +40,9 @@ pub struct Ties {
 
 impl Ties {
     pub(super) fn new(graph: &Graph, edges: &[Sums], job: &Job) -> Result<Self> {
-        let weigh =
-            |sums: &Sums| from_fn(|lane| if lane == 0 { 1.0 } else { sums.strength[lane - 1].ln_1p() });
+        let weigh = |sums: &Sums| {
+            from_fn(|lane| if lane == 0 { 1.0 } else { ln(1.0 + f64::from(sums.strength[lane - 1])) as f32 })
+        };
         let weights = job.map_blocks(
             edges.len(),
             4096,

@@ -198,7 +198,9 @@ impl Partners {
 
     fn gather(&mut self, growth: &Growth, seed: &[u32], holders: &[u32], novelty: Novelty) {
         self.touched.drain(..).for_each(|w| self.entries[w as usize] = STRANGER);
-        for &group in holders {
+        // A single node's ties already say what its groups would, unless their sizes matter.
+        let by_ties = seed.len() == 1 && novelty != Novelty::NeverAlone;
+        for &group in if by_ties { &[] } else { holders } {
             let (members, rate) =
                 (&growth.incidence.groups[group as usize], growth.group_rates[group as usize]);
             for &w in members {
@@ -210,7 +212,11 @@ impl Partners {
         let over_base = |w: u32, share: f32| f64::from(share / growth.base_shares[w as usize]);
         for &u in seed {
             for &(w, share) in &growth.shares[u as usize] {
-                self.touch(w).ratio *= 1.0 + over_base(w, share);
+                let partner = self.touch(w);
+                partner.ratio *= 1.0 + over_base(w, share);
+                if by_ties {
+                    partner.together = share * growth.node_rates[u as usize];
+                }
             }
         }
         if let (&[u], false) = (seed, novelty == Novelty::Met) {

@@ -109,9 +109,9 @@ class Record:
         new = [name for name, own in named if len(own) and own[0] >= start > 0]
         if new:
             who = _ALL.get(len(new), f"All {len(new)}") if len(new) == len(named) else _listed(new)
-            yield f"{who} {'is' if len(new) == 1 else 'are'} new: first seen {self._lately}."
+            yield f"{who} {'is' if len(new) == 1 else 'are'} new: all their events are {self._lately}."
         if gone := [name for name, own in named if not len(own) or own[-1] < start]:
-            yield f"{_listed(gone)} {'has' if len(gone) == 1 else 'have'} not been seen {self._lately}."
+            yield f"{_listed(gone)} {'has' if len(gone) == 1 else 'have'} had no event {self._lately}."
         elif len(named) <= MAX_NAMED:
             counts = ", ".join(f"{name} {(own >= start).sum():,}" for name, own in named)
             yield f"Their events {self._lately}: {counts}."

@@ -110,7 +110,9 @@ impl<'a> Walker<'a> {
 
     /// Tries each node of a level as the next member. `missing` are the required nodes still to come.
     fn extend(&mut self, depth: usize, missing: &[u32], flush: &mut impl Flush) -> Result<()> {
-        let (size, len) = (self.batch.size(), depth + 2);
+        let (size, len, kind) = (self.batch.size(), depth + 2, self.source.query.kind);
+        let (is_restricted, (least, most)) = (!self.source.restriction.is_empty(), kind.first_groups());
+        let is_wanted = |first_group: u32| first_group.wrapping_sub(least) <= most - least;
         for position in 0..self.levels[depth].nodes.len().saturating_sub(size - len) {
             let (above, below) = self.levels.split_at_mut(depth + 1);
             let level = &above[depth];
@@ -119,10 +121,7 @@ impl<'a> Walker<'a> {
                 break;
             }
             let missing = missing.strip_prefix(&[v]).unwrap_or(missing);
-            if missing.len() > size - len
-                || !level.probe.is_marked(v)
-                || self.source.query.kind.rules_out(tails)
-            {
+            if missing.len() > size - len || !level.probe.is_marked(v) || kind.rules_out(tails) {
                 continue;
             }
             self.nodes[len - 1] = v;
@@ -140,8 +139,6 @@ impl<'a> Walker<'a> {
             if let Some(last) = missing.first() {
                 hits = hits.binary_search_by_key(last, |hit| hit.node).map_or(&[], |at| &hits[at..=at]);
             }
-            let (least, most) = self.source.query.kind.first_groups();
-            let is_wanted = |first_group: u32| first_group.wrapping_sub(least) <= most - least;
             let closers = &mut self.closers;
             closers.record(tails);
             if size == 3 {
@@ -165,7 +162,7 @@ impl<'a> Walker<'a> {
                     }
                 }
             }
-            if !self.source.restriction.is_empty() {
+            if is_restricted {
                 closers.take_all(tails);
             }
             flush(&mut self.batch, BATCH)?;

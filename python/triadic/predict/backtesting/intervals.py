@@ -15,9 +15,10 @@ from scipy import sparse
 from .metrics import Ranking, Vector
 
 N_REPLICATES = 400
-BATCH = 20
+#: Replicates are drawn in batches of about this many numbers, which stay in cache.
+BATCH = 30_000
 #: Neighbouring scores are merged into at most this many steps, finest at the top.
-MAX_STEPS = 1000
+MAX_STEPS = 200
 
 
 class Replicates(NamedTuple):
@@ -44,17 +45,18 @@ def resample(ranking: Ranking, seed: int) -> Replicates:
     gaps = np.maximum(np.diff(others_reached, prepend=0), 0)[:, None]
 
     rng, low, high = np.random.default_rng(seed), [], []
-    for _ in range(N_REPLICATES // BATCH):
-        weights, unseen = rng.standard_exponential((n_events, BATCH)), rng.exponential(event_size, (1, BATCH))
+    n_batches = min(1 + N_REPLICATES * (n_events + len(ends)) // BATCH, N_REPLICATES // 10)
+    for size in map(len, np.array_split(range(N_REPLICATES), n_batches)):
+        weights, unseen = rng.standard_exponential((n_events, size)), rng.exponential(event_size, (1, size))
         closures, others = (
             closed_by @ weights,
-            np.cumsum(rng.standard_gamma(gaps, (len(gaps), BATCH)), axis=0),
+            np.cumsum(rng.standard_gamma(gaps, (len(gaps), size)), axis=0),
         )
         # An event stands for a stretch of the ranking, half of which lies below any point in it.
         own = np.vstack([squares @ weights**2, unseen**2]) / 2
         low.append(_lifts(np.vstack([closures, unseen]), others, others[-1], own))
         # Above the best closure, the share of closures is taken to rise as the root of the rank.
-        top = others[:1] * rng.random(BATCH) ** 2
+        top = others[:1] * rng.random(size) ** 2
         high.append(_lifts(np.vstack([unseen, closures]), np.vstack([top, others[:-1]]), others[-1]))
     # Merging steps changes the lift a little.
     merged = _lifts(closed_by @ np.ones((n_events, 1)), others_reached[:-1, None], ranking.n_others)
