@@ -158,6 +158,16 @@ def test_the_pace_of_events_sets_what_a_week_brings(make):
     assert in_days.top(100).score.sum() == pytest.approx(fast.top(100).score.sum(), rel=0.05)
 
 
+def test_a_day_is_forecast_from_the_same_day_of_earlier_weeks(events):
+    weekdays = pd.bdate_range("2024-01-01 17:00", periods=30, normalize=False).repeat(50)
+    office = td.Events(list(events), weekdays)
+    friday, saturday = (
+        td.Forecaster(2, True, "1d").fit(office.filter(until=day)).top(100).score.sum()
+        for day in ("2024-02-08", "2024-02-09")
+    )
+    assert (friday > 10, saturday < 1) == (True, True)
+
+
 def test_a_node_that_has_left_sinks(events):
     groups = list(events)
     (busiest,) = events.to_frame().query("event < 1350").node.mode()

@@ -1,14 +1,16 @@
 """Forecasts by the calendar, rolled forward on the logs with dates: are the probabilities right,
-and what does the clock add? Each cut is one horizon after the one before, in the logs' last part.
+and what does the clock add? The cuts are spread over the second half of each log's events.
 """
 
 from unittest.mock import patch
 
+import numpy as np
 import pandas as pd
 
 import triadic as td
 from benches.common import MAX_SIZE, geometric_mean, load, show
 from triadic.data.internal import find_meetings, nodes_of
+from triadic.predict.learning import horizon
 from triadic.predict.learning import past as past_module
 from triadic.predict.sets import to_sets
 
@@ -17,22 +19,39 @@ TASKS = {"new triples": (3, False), "whole groups": (None, True)}
 N_CUTS = 12
 
 
+def forecast_at(events: td.Events, cut: pd.Timestamp, model: td.Forecaster) -> tuple[float, int]:
+    """Return the sum of the top 100's probabilities, and how many of them met."""
+    past = events.split(at=cut)[0]
+    top = model.fit(past).top(100)
+    sets, end = to_sets(top, nodes_of(events)).arrays, events.times.searchsorted(model.until_, side="right")
+    return top.score.sum(), (find_meetings(events, sets, len(past), end, model.size is None)[:, 0] > 0).sum()
+
+
 def rolled(events: td.Events, days: int, size: int | None, repeats: bool) -> tuple[float, int]:
-    """Return the sum of the top 100's probabilities over all cuts, and how many of them met."""
-    times, step, promised, happened = events.times, pd.Timedelta(days=days), 0.0, 0
-    # The cuts are spread over the second half of the events.
+    times, step = events.times, pd.Timedelta(days=days)
     cuts = pd.date_range(times[len(times) // 2], times[-1] - step, freq=step)
-    for cut in cuts[:: max(1, len(cuts) // N_CUTS)]:
-        past = events.split(at=cut)[0]
-        model = td.Forecaster(size, repeats, step).fit(past)
-        top, end = model.top(100), times.searchsorted(model.until_, side="right")
-        sets = to_sets(top, nodes_of(events)).arrays
-        promised += top.score.sum()
-        happened += int((find_meetings(events, sets, len(past), end, size is None)[:, 0] > 0).sum())
-    return promised, happened
+    sums = [
+        forecast_at(events, cut, td.Forecaster(size, repeats, step))
+        for cut in cuts[:: max(1, len(cuts) // N_CUTS)]
+    ]
+    return float(sum(own[0] for own in sums)), int(sum(own[1] for own in sums))
 
 
-def main() -> None:
+def one_day() -> None:
+    """How far single forecasts are off, with and without windows on the same weekday."""
+    rows = []
+    for name in DATED:
+        events, row = load(name, MAX_SIZE), {"data": name}
+        cuts = [events.split(share)[0].times[-1] for share in np.linspace(0.8, 0.98, N_CUTS)]
+        for column, cycles in (("same weekday", horizon.CYCLES), ("days before", ())):
+            with patch.object(horizon, "CYCLES", cycles):
+                sums = np.array([forecast_at(events, cut, td.Forecaster(2, True, "1d")) for cut in cuts]) + 2
+            row[column] = float(np.exp(np.sqrt(np.mean(np.log(sums[:, 0] / sums[:, 1]) ** 2))))
+        rows.append(row)
+    show("Tomorrow's pairs: the typical factor between the top 100's probabilities and what met", rows)
+
+
+def weeks_and_months() -> None:
     rows = []
     for name in DATED:
         for days in (7, 30):
@@ -49,4 +68,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    weeks_and_months()
+    one_day()

@@ -22,6 +22,9 @@ DEFAULT_SHARE = 0.25
 #: The longest horizon: in times the events so far, and in times their span by the calendar.
 MAX_SHARE = 10
 MAX_SPANS = 2
+#: A week and a day, in seconds. The data must span this many for one to be used.
+CYCLES = (7 * 86_400, 86_400)
+MIN_CYCLES = 3
 
 
 class Window(NamedTuple):
@@ -80,7 +83,7 @@ class Horizon:
         return f"within the next {plural(self.n_events, 'event')}{pace}"
 
     def windows(self, events: Events, settings: Settings) -> list[Window]:
-        """Return consecutive windows of about one horizon each, the latest first."""
+        """Return windows of about one horizon each, the latest first."""
         windows: list[Window] = []
         for window in islice(
             self._by_count(times_of(events)) if self.duration is None else self._by_clock(events),
@@ -104,6 +107,13 @@ class Horizon:
         clock = clock_of(events)
         is_dated = isinstance(self.duration, pd.Timedelta)
         wanted = self.duration / pd.Timedelta(1, "s") if is_dated else float(self.duration)
+        cycles = [cycle for cycle in CYCLES if is_dated and wanted < cycle <= clock[-1] / MIN_CYCLES]
+        if cycles:
+            # Tomorrow is like the same day of earlier weeks, more than it is like yesterday.
+            for now in np.arange(clock[-1] - cycles[0], 0, -cycles[0]):
+                start, end = clock.searchsorted([now, now + wanted], side="right").tolist()
+                yield Window(start, end, 1)
+            return
         # A horizon longer than half of the data is learned from the half.
         length = min(wanted, max(clock[-1] / 2, clock[-1] - clock[clock < clock[-1]][-1]))
         slack, now = 1e-9 * length, clock[-1]
