@@ -15,7 +15,7 @@ BINS = [0, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1]
 
 
 def against_baselines(name: str, fraction: float) -> dict[str, float]:
-    """Return the ranker's lift over the best baseline's: as shipped, with its domain unseen, and without kernels."""
+    """Return the ranker's lift over the best baseline's: as it is, its domain unseen, and without kernels."""
     events = load(name, MAX_SIZE)
     baselines = [own for own in HEURISTICS if own not in WALKS or len(events.nodes) <= MAX_WALK_NODES]
     methods = {own: own for own in ("ranker", *baselines)} | {"no Volterra": td.ClosureRanker(volterra=False)}

@@ -80,7 +80,8 @@ def explain(record: Record, features: pd.DataFrame, model: Model, probability: f
             f"{names}: no sign that they will meet {again}{record.horizon}, since no set like them has so far"
         )
     else:
-        headline = f"{names}: {percent(probability)} to meet {again}{'as exactly this group ' * record.alone}{record.horizon}"
+        exactly = "as exactly this group " * record.alone
+        headline = f"{names}: {percent(probability)} to meet {again}{exactly}{record.horizon}"
     return Explanation(
         members=record.members,
         probability=probability,

@@ -57,8 +57,8 @@ class Horizon:
         if horizon_time is None and not is_duration(horizon):
             if (share := number("horizon", horizon, positive=True)) > MAX_SHARE:
                 raise Refusal(
-                    f"a horizon of {share:g} means that many times the events so far, and can be at most {MAX_SHARE}; "
-                    "for a length of time use",
+                    f"a horizon of {share:g} means that many times the events so far, and can be at most "
+                    f"{MAX_SHARE}; for a length of time use",
                     {"horizon": f"{share:g}d"}
                     if isinstance(times, pd.DatetimeIndex)
                     else {"horizon_time": share},
@@ -107,8 +107,7 @@ class Horizon:
         clock = clock_of(events)
         is_dated = isinstance(self.duration, pd.Timedelta)
         wanted = self.duration / pd.Timedelta(1, "s") if is_dated else float(self.duration)
-        cycles = [cycle for cycle in CYCLES if is_dated and wanted < cycle <= clock[-1] / MIN_CYCLES]
-        if cycles:
+        if cycles := [cycle for cycle in CYCLES if is_dated and _repeats(clock, wanted, cycle)]:
             # Tomorrow is like the same day of earlier weeks, more than it is like yesterday.
             for now in np.arange(clock[-1] - cycles[0], 0, -cycles[0]):
                 start, end = clock.searchsorted([now, now + wanted], side="right").tolist()
@@ -121,6 +120,18 @@ class Horizon:
             # Like the forecast itself, a window opens at the time of its past's last event.
             now = clock[start - 1]
             yield Window(start, int(clock.searchsorted(now + length + slack, side="right")), length / wanted)
+
+
+def _repeats(clock: NDArray[np.float64], length: float, cycle: float) -> bool:
+    """Whether the number of events in a span of time is more like that a cycle before than just before."""
+    if not length < cycle <= clock[-1] / MIN_CYCLES:
+        return False
+    ends = np.linspace(max(cycle + length, clock[-1] / 2), clock[-1], 500)
+    now, last, earlier = (
+        np.sqrt(clock.searchsorted(ends - lag, "right") - clock.searchsorted(ends - lag - length, "right"))
+        for lag in (0, length, cycle)
+    )
+    return bool(np.square(now - earlier).sum() < np.square(now - last).sum())
 
 
 def is_duration(horizon: Any) -> bool:
