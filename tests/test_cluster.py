@@ -24,6 +24,11 @@ def test_fits_and_rankings(client, events, make):
     assert make().fit(events, client=client).top(200, client=client).equals(make().fit(events).top(200))
 
 
+def test_a_forecaster_trains_on_the_cluster(client, events):
+    model = td.Forecaster(2, True)
+    assert model.fit(events, client=client).top(50).equals(model.fit(events).top(50))
+
+
 def test_counts_and_the_command(client, events, tmp_path):
     for data in (events, events.to_graph()):
         assert td.count_triangles(data, client=client) == td.count_triangles(data)

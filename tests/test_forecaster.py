@@ -158,6 +158,20 @@ def test_the_pace_of_events_sets_what_a_week_brings(make):
     assert in_days.top(100).score.sum() == pytest.approx(fast.top(100).score.sum(), rel=0.05)
 
 
+def test_by_the_calendar_a_pause_ages_what_came_before_it():
+    groups, times = [("a", "b"), *[("c", "d")] * 99], [*range(90), *range(900, 910)]
+    groups[89] = ("a", "b")
+    ages = [
+        td.Forecaster(2, True, **horizon)
+        .fit(td.Events(groups, times))
+        .explain(["a", "b"])
+        .features.query("subject == 'set' and feature == 'age of last meeting'")
+        .value.item()
+        for horizon in ({}, {"horizon_time": 5})
+    ]
+    assert np.exp(ages) == pytest.approx([0.1, (0.1 + 820 / 909) / 2], abs=0.005)
+
+
 def test_a_day_is_forecast_from_the_same_day_of_earlier_weeks(events):
     weekdays = pd.bdate_range("2024-01-01 17:00", periods=30, normalize=False).repeat(50)
     office = td.Events(list(events), weekdays)

@@ -94,6 +94,8 @@ def test_coarse_times_on_real_logs(data, enron):
     assert expected_closures(two_years) < 2 * 109
     threads = list(td.read_events(data / "events" / "threads-ask-ubuntu"))[:40_000]
     assert td.ClosureRanker().fit(td.Events(threads, [2011] * 40_000)).top(100).score.mean() < 0.2
+    commits = td.read_events(data / "logs" / "commits-igraph.csv.gz", ignore_case=False, max_size=25)
+    assert expected_closures(td.Events(list(commits), [0] * len(commits))) < 3 * expected_closures(commits)
 
 
 def test_with_tied_times_labels_change_no_score(events):
