@@ -2,6 +2,7 @@
 and what does the clock add? The cuts are spread over the second half of each log's events.
 """
 
+import sys
 from unittest.mock import patch
 
 import numpy as np
@@ -10,8 +11,8 @@ import pandas as pd
 import triadic as td
 from benches.common import MAX_SIZE, geometric_mean, load, show
 from triadic.data.internal import find_meetings, nodes_of
-from triadic.predict.learning import horizon
 from triadic.predict.learning import past as past_module
+from triadic.predict.learning import windows
 from triadic.predict.sets import to_sets
 
 DATED = ["basket-bakery", "basket-online-retail", "commits-flask", "commits-igraph"]
@@ -43,8 +44,8 @@ def one_day() -> None:
     for name in DATED:
         events, row = load(name, MAX_SIZE), {"data": name}
         cuts = [events.split(share)[0].times[-1] for share in np.linspace(0.8, 0.98, N_CUTS)]
-        for column, cycles in (("same weekday", horizon.CYCLES), ("days before", ())):
-            with patch.object(horizon, "CYCLES", cycles):
+        for column, cycles in (("same weekday", windows.CYCLES), ("days before", ())):
+            with patch.object(windows, "CYCLES", cycles):
                 sums = np.array([forecast_at(events, cut, td.Forecaster(2, True, "1d")) for cut in cuts]) + 2
             row[column] = float(np.exp(np.sqrt(np.mean(np.log(sums[:, 0] / sums[:, 1]) ** 2))))
         rows.append(row)
@@ -68,5 +69,6 @@ def weeks_and_months() -> None:
 
 
 if __name__ == "__main__":
-    weeks_and_months()
-    one_day()
+    for part in (weeks_and_months, one_day):
+        if part.__name__ in sys.argv[1:] or len(sys.argv) == 1:
+            part()

@@ -76,9 +76,7 @@ def explain(record: Record, features: pd.DataFrame, model: Model, probability: f
         why = "have already met" if again else "are not among this model's candidates"
         headline, contributions = f"{names}: no probability, since they {why}", math.nan
     elif not model.evidence:
-        headline = (
-            f"{names}: no sign that they will meet {again}{record.horizon}, since no set like them has so far"
-        )
+        headline = f"{names}: no sign that they will meet {again}{record.horizon}, as no such set has lately"
     else:
         exactly = "as exactly this group " * record.alone
         headline = f"{names}: {percent(probability)} to meet {again}{exactly}{record.horizon}"
@@ -106,7 +104,7 @@ def percent(probability: float) -> str:
 def meaning_of_scores(outcome: str, horizon: Horizon, evidence: int) -> str:
     if not evidence:
         return (
-            "No set like these has met so far, so there is no sign that any will. The scores only rank them."
+            "No set like these has met lately, so there is no sign that any will. The scores only rank them."
         )
     return (
         f"The score is the probability of {outcome} {horizon}. "

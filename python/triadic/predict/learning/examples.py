@@ -11,10 +11,11 @@ from ..._parallel import Shard, blas_threads
 from ...data import Events
 from ...data.internal import with_ties_shuffled
 from .candidates import Candidates
-from .horizon import Horizon, Window
+from .horizon import Horizon
 from .logistic import Matrix, Standardizer, Vector
 from .past import Past
 from .settings import Settings
+from .windows import Window
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,9 @@
-"""How far ahead a prediction looks, and the windows of that length inside the past."""
+"""How far ahead a prediction looks."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import timedelta
-from itertools import islice
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -14,28 +12,12 @@ from numpy.typing import NDArray
 from ..._advice import Refusal
 from ..._checks import number, plural
 from ...data import Events
-from ...data.internal import times_of
-from ...data.times import Times, as_duration, spell_time
-from .settings import Settings
+from ...data.times import as_duration, spell_time
 
 DEFAULT_SHARE = 0.25
 #: The longest horizon: in times the events so far, and in times their span by the calendar.
 MAX_SHARE = 10
 MAX_SPANS = 2
-#: A week and a day, in seconds. The data must span this many for one to be used.
-CYCLES = (7 * 86_400, 86_400)
-MIN_CYCLES = 3
-
-
-class Window(NamedTuple):
-    """The first `start` events are a past, and those from there to `end` its future."""
-
-    start: int
-    end: int
-    #: Its length, in horizons.
-    exposure: float
-    #: The share of all events that have the same time as its cut, so that their order is unknown.
-    tied: float = 0
 
 
 @dataclass(frozen=True)
@@ -74,64 +56,13 @@ class Horizon:
         count = max(
             1, round((n - times.searchsorted(times[-1] - length, side="right")) * (duration / length))
         )
-        return cls(count, count / n, duration, _later(times[-1], duration, 1))
+        return cls(count, count / n, duration, times[-1] + duration)
 
     def __str__(self) -> str:
         if self.duration is not None:
             return f"by {spell_time(self.until, self.duration)}"
         pace = "" if self.until is None else f" (at the recent pace, by about {self.until:%Y-%m-%d})"
         return f"within the next {plural(self.n_events, 'event')}{pace}"
-
-    def windows(self, events: Events, settings: Settings) -> list[Window]:
-        """Return windows of about one horizon each, the latest first."""
-        windows: list[Window] = []
-        for window in islice(
-            self._by_count(times_of(events)) if self.duration is None else self._by_clock(events),
-            settings.max_windows,
-        ):
-            windows.append(window)
-            if window.start <= (1 - settings.reach) * len(events):
-                break
-        return windows
-
-    def _by_count(self, times: Times) -> Iterator[Window]:
-        end = len(times)
-        # Events of one time are exchangeable, so these windows may cut through them.
-        while end > 1:
-            start = min(max(round(end / (1 + self.share)), 1), end - 1)
-            n_tied = times.searchsorted(times[start - 1], side="right") - times.searchsorted(times[start])
-            yield Window(start, end, (end - start) / max(self.share * start, 1), max(n_tied, 0) / len(times))
-            end = start
-
-    def _by_clock(self, events: Events) -> Iterator[Window]:
-        clock = clock_of(events)
-        is_dated = isinstance(self.duration, pd.Timedelta)
-        wanted = self.duration / pd.Timedelta(1, "s") if is_dated else float(self.duration)
-        if cycles := [cycle for cycle in CYCLES if is_dated and _repeats(clock, wanted, cycle)]:
-            # Tomorrow is like the same day of earlier weeks, more than it is like yesterday.
-            for now in np.arange(clock[-1] - cycles[0], 0, -cycles[0]):
-                start, end = clock.searchsorted([now, now + wanted], side="right").tolist()
-                yield Window(start, end, 1)
-            return
-        # A horizon longer than half of the data is learned from the half.
-        length = min(wanted, max(clock[-1] / 2, clock[-1] - clock[clock < clock[-1]][-1]))
-        slack, now = 1e-9 * length, clock[-1]
-        while start := int(clock.searchsorted(now - length + slack, side="right")):
-            # Like the forecast itself, a window opens at the time of its past's last event.
-            now = clock[start - 1]
-            yield Window(start, int(clock.searchsorted(now + length + slack, side="right")), length / wanted)
-
-
-def _repeats(clock: NDArray[np.float64], length: float, cycle: float) -> bool:
-    """Whether the number of events in a span of time is more like that a cycle before than just before."""
-    if not length < cycle <= clock[-1] / MIN_CYCLES:
-        return False
-    ends = np.linspace(max(cycle + length, clock[-1] / 2), clock[-1], 500)
-    now, last, earlier = (
-        np.sqrt(clock.searchsorted(ends - lag, "right") - clock.searchsorted(ends - lag - length, "right"))
-        for lag in (0, length, cycle)
-    )
-    return bool(np.square(now - earlier).sum() < np.square(now - last).sum())
 
 
 def is_duration(horizon: Any) -> bool:

@@ -18,6 +18,7 @@ from .examples import Examples, draw_examples
 from .logistic import Standardizer, Vector, fit_logistic
 from .past import Past
 from .settings import Settings
+from .windows import training_windows
 
 _ALMOST_FREE = 1e-3
 
@@ -64,7 +65,7 @@ def train(
 def gather_examples(today: Past, kinds: Sequence[Candidates], client: Any = None) -> list[list[Examples]]:
     """Return each kind's examples, the latest window first. On a cluster, a window is one task."""
     events, horizon, settings = today.events, today.horizon, today.settings
-    windows = horizon.windows(events, settings)
+    windows = training_windows(events, horizon, settings)
     n_shards = 1 if client is None else len(windows) or 1
     parts = map_shards(
         draw_examples,
