@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from ..._parallel import blas_threads, map_shards
-from .calibration import calibrate, recent_rate
+from .calibration import Scored, calibrate, recent_rate
 from .candidates import Candidates
 from .examples import Examples, draw_examples
 from .logistic import Standardizer, Vector, fit_logistic
@@ -109,7 +109,7 @@ def _train_one(
     # Weights flatter the windows that they were learned on, so each half is scored by the other's.
     useful = [own for own in examples if own.has_both_outcomes]
     halves = useful[: len(useful) // 2], useful[len(useful) // 2 :]
-    held_out = []
+    held_out: list[Scored] = []
     for half, other in (halves, halves[::-1]):
         theirs = learn(other, prior, settings, unused).astype(np.float32)
         held_out += [(own, own.features @ theirs) for own in half]
