@@ -224,3 +224,13 @@ def test_real_graphs(data):
     ]
     hartford = pd.read_csv(data / "graphs" / "lazega" / "nodes.tsv", sep="\t").office == 2
     assert ari(hartford, td.RegularizedSpectral(2, undirected="mutual").fit_predict(lawyers)) > 0.9
+
+
+@pytest.mark.parametrize("method", [td.SynSD, td.RegularizedSpectral, td.HigherOrderSpectral])
+def test_a_bad_seed_is_refused_by_name(method):
+    triangles = [(0, 1), (1, 2), (0, 2), (2, 3), (3, 4), (4, 5), (3, 5)]
+    for seed in ([], [1], "1", 0.5, True, -1, 2**32, np.arange(2)):
+        with pytest.raises((TypeError, ValueError), match="random_state must be"):
+            method(2, random_state=seed).fit(triangles)
+    for seed in (None, 2**32 - 1, np.int8(3), np.random.RandomState(0), np.random.default_rng(0)):
+        assert method(2, random_state=seed).fit(triangles).n_clusters_ == 2

@@ -4,6 +4,7 @@ import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Hashable
 from itertools import permutations
+from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
@@ -36,6 +37,16 @@ def check_clusters(name: str, value: object, n_nodes: int) -> int:
     return k
 
 
+def _generator(seed: object) -> np.random.Generator:
+    if isinstance(seed, np.random.Generator):
+        return seed
+    if isinstance(seed, Integral):
+        seed = whole_number("random_state", seed, 0, 2**32 - 1)
+    elif seed is not None and not isinstance(seed, np.random.RandomState):
+        raise TypeError(f"random_state must be a whole number, a NumPy generator or None, not {seed!r}")
+    return np.random.default_rng(check_random_state(seed).randint(2**31))
+
+
 class Clusterer(ClusterMixin, BaseEstimator, ABC):  # type: ignore[misc]
     """Numbers `n_clusters_` communities from the largest down. A node in none has the label -1."""
 
@@ -66,12 +77,7 @@ class Clusterer(ClusterMixin, BaseEstimator, ABC):  # type: ignore[misc]
             raise ValueError(
                 f"the graph has no {'mutual ' * mutual}edges, so there is nothing to cluster its nodes by"
             )
-        seed = self.random_state
-        rng = (
-            seed
-            if isinstance(seed, np.random.Generator)
-            else np.random.default_rng(check_random_state(seed).randint(2**31))
-        )
+        rng = _generator(self.random_state)
         # The blocks are too thin for more threads to pay, and one gives the same bits every time.
         with blas_threads(1):
             result = self._cluster(Network(graph, self.n_jobs), rng)
