@@ -27,9 +27,9 @@ class Tuning:
     #: The most sweeps of Louvain or the refinement, and steps of the decomposition. Likewise.
     max_sweeps: int = 20
 
-    #: Runs of k-means, of which the best is kept. A second mends most unlucky seedings.
+    #: Runs of k-means in each view, of which the best is kept. A second mends most unlucky seedings.
     n_init: int = 2
-    #: Those runs see this many rows for each group. All rows do no better.
+    #: A run sees this many rows for each group. All rows do no better.
     sample_rows: int = 100
 
     #: Louvain runs in the consensus. They add little accuracy, but make different seeds agree better.

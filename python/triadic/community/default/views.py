@@ -102,7 +102,7 @@ class Edges(View):
         return unit_rows(vectors[:, :dimension] * np.abs(values[:dimension]).astype(np.float32))
 
     def propose(self, k: int) -> Sketch:
-        return Sketch(k_means(self.embedding(k), k, self.context.rng), None)
+        return Sketch(k_means(self.embedding(k), k, self.context.rng, TUNING.n_init), None)
 
 
 class DenseGroups(View):
@@ -132,7 +132,7 @@ class TriangleCounts(View):
     def propose(self, k: int) -> Sketch:
         context = self.context
         embedding = unit_rows(context.eigenvectors(context.network.triangles, k, "largest").vectors)
-        return Sketch(k_means(embedding, k, context.rng), embedding)
+        return Sketch(k_means(embedding, k, context.rng, TUNING.n_init), embedding)
 
 
 class MotifSlices(View):
@@ -148,7 +148,7 @@ class MotifSlices(View):
         context = self.context
         slices = motif_slices(context.network, self.groups, self.motif, TUNING.regularization, np.float32)
         embedding = context.embed(slices, k)
-        return Sketch(k_means(embedding, k, context.rng), embedding)
+        return Sketch(k_means(embedding, k, context.rng, TUNING.n_init), embedding)
 
 
 class ResidualSlices(View):
@@ -168,7 +168,7 @@ class ResidualSlices(View):
     def propose(self, k: int) -> Sketch:
         context = self.context
         embedding = context.embed(context.network.slices(self._values()), k)
-        return Sketch(k_means(embedding, k, context.rng), embedding)
+        return Sketch(k_means(embedding, k, context.rng, TUNING.n_init), embedding)
 
     def _values(self) -> NDArray[np.float32]:
         """Return edges × slices: the normalised adjacency, then residual slices of the same mean energy."""

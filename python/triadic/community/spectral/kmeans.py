@@ -19,11 +19,11 @@ def unit_rows(block: Block) -> Block:
     return np.asarray(np.divide(block, norms, out=np.zeros_like(block), where=norms > 1e-7 * norms.max()))
 
 
-def k_means(points: Block, k: int, rng: np.random.Generator) -> Codes:
+def k_means(points: Block, k: int, rng: np.random.Generator, n_init: int = 1) -> Codes:
     """Return exactly `k` groups, even if fewer points than that are distinct.
 
-    Several runs are seeded by k-means++ (Arthur and Vassilvitskii, 2007) and iterated on a sample
-    of the points. The best goes on with all of them.
+    Each of `n_init` runs is seeded by greedy k-means++ (Arthur and Vassilvitskii, 2007) and iterated
+    on a sample of the points. The best goes on with all of them.
     """
     if k == 1:
         return np.zeros(len(points), np.uint32)
@@ -31,14 +31,16 @@ def k_means(points: Block, k: int, rng: np.random.Generator) -> Codes:
     sample = points if len(points) <= size else points[rng.choice(len(points), size, replace=False)]
     # In single precision, scikit-learn would convert the points again for every seed.
     sample, state = sample.astype(np.float64), np.random.RandomState(rng.bit_generator)
-    norms = np.einsum("ij,ij->i", sample, sample)
     # Both libraries stop on changes that go with the square of the centres' error.
     tol = TUNING.tol**2
-    threshold = tol * np.sqrt(norms.mean())
+    threshold = tol * np.linalg.norm(sample) / np.sqrt(len(sample))
     with config_context(assume_finite=True, skip_parameter_validation=True):
+        # Stored by columns, the points multiply faster with the few candidates.
+        by_column = np.asfortranarray(sample)
+        # A single run with twice the usual candidates for each centre does about as well as two.
+        trials = None if n_init > 1 else 2 * (2 + int(np.log(k)))
         seeds = [
-            kmeans_plusplus(sample, k, x_squared_norms=norms, random_state=state)[0]
-            for _ in range(TUNING.n_init)
+            kmeans_plusplus(by_column, k, random_state=state, n_local_trials=trials)[0] for _ in range(n_init)
         ]
         # SciPy's iteration starts sooner, and scikit-learn's runs faster on many points.
         runs = [vq.kmeans(sample, own, thresh=threshold, check_finite=False) for own in seeds]
