@@ -103,3 +103,21 @@ def test_the_report_claims_no_split_of_random_data():
     assert ("form a single group" in page, "supports best" in page, "<img" in page) == (True, False, False)
     assert "does not favour" in td.report.render(graph, n_clusters=3)
     assert "does not favour" not in td.report.render(nx.ring_of_cliques(3, 10), n_clusters=3)
+
+
+def tagged(preference, rng, n=40, count=20_000):
+    """Many small events on few nodes of very unequal activity. Each event prefers one of three teams."""
+    activity = rng.lognormal(0, 1.5, n)
+    preferred = np.arange(n) % 3 == rng.integers(3, size=(count, 1))
+    order = np.argsort(rng.exponential(size=(count, n)) / (activity * preference**preferred))
+    return td.Events(
+        [row[:size].tolist() for row, size in zip(order, rng.integers(2, 5, count), strict=True)]
+    )
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_large_counts_between_hubs_neither_hide_nor_feign_communities(seed):
+    teams, chance = (tagged(preference, np.random.default_rng(seed)) for preference in (6, 1))
+    for form in (lambda events: events, lambda events: events.to_graph().adjacency):
+        assert ari(teams.nodes % 3, td.SynSD().fit_predict(form(teams))) > 0.85
+        assert td.SynSD().fit(form(chance)).n_clusters_ == 1

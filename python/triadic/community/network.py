@@ -80,6 +80,11 @@ class Network:
         """For each edge, the number of its triangles."""
         return self.projection.edge_triangles(self.n_jobs)
 
+    def degrees(self, values: NDArray[Any]) -> NDArray[np.float64]:
+        """For each node, the sum of these values over its edges."""
+        first, second = (np.bincount(nodes, values, self.n_nodes) for nodes in self.ends.T)
+        return np.add(first, second, dtype=np.float64)
+
     def slice_sums(self, labels: Codes, dtype: Any) -> sparse.csr_array:
         """Edges × groups: each edge's common neighbours in each group."""
         n_groups = int(labels.max(initial=0)) + 1

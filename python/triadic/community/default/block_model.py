@@ -11,6 +11,7 @@ from ... import _core
 from ...data.labels import Codes
 from ..network import Network
 from ..tuning import TUNING
+from .weights import pair_dispersion
 
 
 class Start(NamedTuple):
@@ -38,15 +39,6 @@ class Fit(NamedTuple):
         return self.triangle_gain > self.edge_gain
 
 
-def damped(weights: NDArray[np.float64]) -> NDArray[np.float32]:
-    """Return log(1 + w / median), scaled to a mean of 1.
-
-    Counts of meetings have heavy tails, and as they are, a few pairs would decide everything.
-    """
-    weights = np.log1p(weights / np.median(weights))
-    return np.maximum(weights / weights.mean(), 1e-6).astype(np.float32)
-
-
 def label_cost(labels: Codes) -> float:
     """Return the nats that it takes to name a partition: first its groups' sizes, then their members.
 
@@ -69,8 +61,7 @@ class BlockModel:
         # over their mean. Taken over all pairs, it is right for communities; over the edges alone,
         # it errs on the side of caution.
         self.edge_dispersion = float(np.square(weights).mean(dtype=np.float64))
-        density = len(weights) / max(1, math.comb(network.n_nodes, 2))
-        self.pair_dispersion = max(self.edge_dispersion - density, TUNING.min_dispersion)
+        self.pair_dispersion = pair_dispersion(network, weights)
         self._graph = _core.MotifGraph(network.projection, weights, network.triangles, seed, network.n_jobs)
 
     def refine(self, starts: list[Start], k: int, use_triangles: bool) -> list[Fit]:

@@ -15,7 +15,7 @@ from scipy.optimize import minimize_scalar
 from scipy.special import gammaln
 
 from ...data.labels import Codes
-from .block_model import damped
+from .weights import damped
 
 
 class EventCompositions:

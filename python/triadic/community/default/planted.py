@@ -18,8 +18,7 @@ class PlantedPartition:
     def __init__(self, network: Network, weights: NDArray[np.float64]) -> None:
         self._first, self._second = np.ascontiguousarray(network.ends.T, np.intp)
         self._weights, self._total = weights, float(weights.sum())
-        n = network.n_nodes
-        self.degrees = np.bincount(self._first, weights, n) + np.bincount(self._second, weights, n)
+        self.degrees = network.degrees(weights)
 
     def gains(self, labels: Codes) -> tuple[float, float]:
         """Return the gain from groups that are denser inside than chance, and the further gain from

@@ -9,10 +9,11 @@ from ..network import Network
 from ..options import Options
 from ..spectral.slices import Block
 from ..tuning import TUNING
-from .block_model import BlockModel, Fit, Start, damped, label_cost
+from .block_model import BlockModel, Fit, Start, label_cost
 from .evidence import Criterion, Evidence
 from .hierarchy import Hierarchy
 from .views import Context, DenseGroups, Edges, MotifSlices, ResidualSlices, TriangleCounts, View
+from .weights import damped, levelled
 
 
 class Proposal(NamedTuple):
@@ -28,7 +29,7 @@ class Search:
 
     def __init__(self, network: Network, options: Options, rng: np.random.Generator) -> None:
         self.network, self.options = network, options
-        self._model = BlockModel(network, damped(network.weights), int(rng.integers(2**63)))
+        self._model = BlockModel(network, damped(levelled(network)), int(rng.integers(2**63)))
         self._criterion = Criterion(self._model)
         self.hierarchy = Hierarchy(self._model)
         tol = TUNING.tol if options.tol is None else options.tol
