@@ -27,7 +27,7 @@ class EventCompositions:
         groups = np.flatnonzero(np.diff(members.indptr) > 1)
         # Equal groups, and no others, have equal sums of their members' random numbers.
         keys = members @ np.random.default_rng(0).random(members.shape[1])
-        codes = pd.factorize(keys[groups])[0]
+        codes = pd.factorize(keys[groups].view(np.int64), size_hint=members.shape[1])[0]
         # Codes count up in the order of first appearance.
         is_first = np.diff(np.maximum.accumulate(codes), prepend=-1) > 0
         self._members = members[groups[is_first]]
