@@ -3,19 +3,21 @@ and what does the clock add? The cuts are spread over the second half of each lo
 """
 
 import sys
+from itertools import product
 from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
 
 import triadic as td
-from benches.common import MAX_SIZE, geometric_mean, load, show
+from benches.common import MAX_SIZE, load, show
 from triadic.data.internal import find_meetings, nodes_of
 from triadic.predict.learning import past as past_module
 from triadic.predict.learning import windows
 from triadic.predict.sets import to_sets
 
-DATED = ["basket-bakery", "basket-online-retail", "commits-flask", "commits-igraph"]
+#: About how many cuts each log gets. A week of commits holds few meetings, so they need more.
+DATED = {"basket-bakery": 12, "basket-online-retail": 12, "commits-flask": 48, "commits-igraph": 48}
 TASKS = {"new triples": (3, False), "whole groups": (None, True)}
 N_CUTS = 12
 
@@ -28,12 +30,12 @@ def forecast_at(events: td.Events, cut: pd.Timestamp, model: td.Forecaster) -> t
     return top.score.sum(), (find_meetings(events, sets, len(past), end, model.size is None)[:, 0] > 0).sum()
 
 
-def rolled(events: td.Events, days: int, size: int | None, repeats: bool) -> tuple[float, int]:
+def rolled(events: td.Events, days: int, size: int | None, repeats: bool, n_cuts: int) -> tuple[float, int]:
     times, step = events.times, pd.Timedelta(days=days)
     cuts = pd.date_range(times[len(times) // 2], times[-1] - step, freq=step)
     sums = [
         forecast_at(events, cut, td.Forecaster(size, repeats, step))
-        for cut in cuts[:: max(1, len(cuts) // N_CUTS)]
+        for cut in cuts[:: max(1, len(cuts) // n_cuts)]
     ]
     return float(sum(own[0] for own in sums)), int(sum(own[1] for own in sums))
 
@@ -52,23 +54,38 @@ def one_day() -> None:
     show("Tomorrow's pairs: the typical factor between the top 100's probabilities and what met", rows)
 
 
-def weeks_and_months() -> None:
+def calibration() -> None:
     rows = []
-    for name in DATED:
-        for days in (7, 30):
-            for task, arguments in TASKS.items():
-                promised, happened = rolled(load(name, MAX_SIZE), days, *arguments)
-                with patch.object(past_module, "clock_for_decay", return_value=None):
-                    by_order = rolled(load(name, MAX_SIZE), days, *arguments)[1]
-                counts = {"promised": promised, "met": happened, "ratio": promised / max(happened, 1)}
-                rows.append(
-                    {"data": name, "days": days, "task": task, **counts, "met, decay by order": by_order}
-                )
+    for name, days, task in product(DATED, (7, 30), TASKS):
+        promised, met = rolled(load(name, MAX_SIZE), days, *TASKS[task], DATED[name])
+        rows.append(
+            {
+                "data": name,
+                "days": days,
+                "task": task,
+                "promised": promised,
+                "met": met,
+                "ratio": promised / max(met, 1),
+            }
+        )
     show("The top 100, summed over the cuts", rows)
-    print(f"\nGeometric mean of the ratio: {geometric_mean([row['ratio'] for row in rows]):.2f}")
+
+
+def decay() -> None:
+    def total() -> int:
+        return sum(
+            rolled(load(name, MAX_SIZE), days, *TASKS[task], N_CUTS)[1]
+            for name, days, task in product(DATED, (7, 30), TASKS)
+        )
+
+    with patch.object(past_module, "clock_for_decay", return_value=None):
+        by_order = total()
+    print(
+        f"\nOf all top 100s, {total():,} met with decay by the clock, and {by_order:,} with decay by order alone."
+    )
 
 
 if __name__ == "__main__":
-    for part in (weeks_and_months, one_day):
+    for part in (calibration, decay, one_day):
         if part.__name__ in sys.argv[1:] or len(sys.argv) == 1:
             part()
