@@ -3,6 +3,7 @@
 Only the first 80% of each log is used, and the pooled weights have seen no log of its domain.
 """
 
+import warnings
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import cache, partial
@@ -13,15 +14,15 @@ import numpy as np
 import pandas as pd
 
 import triadic as td
+from benches import priors
 from benches.accuracy.forecasts import NAMES, precisions
 from benches.common import DOMAINS, MAX_SIZE, geometric_mean, load, show
-from benches.priors import pool
 from triadic.predict.learning import model
 from triadic.predict.learning.past import feature_table
 from triadic.predict.learning.settings import SETTINGS
 
 FEATURES = feature_table(True, SETTINGS)
-LEARN = model.learn
+LEARN, POOL = model.learn, priors.pool
 
 
 def without(columns: pd.Series) -> AbstractContextManager[Any]:
@@ -33,7 +34,7 @@ def without(columns: pd.Series) -> AbstractContextManager[Any]:
 
 VARIANTS = {
     "nothing": nullcontext(),
-    "the pooled prior": patch("benches.priors.SHRINKAGE", 1e12),
+    "the pooled prior": patch.object(priors, "pool", lambda *args, **options: 0 * POOL(*args, **options)),
     "learning from the data itself": patch.dict(vars(SETTINGS), shrinkage=1e12),
     "shrinkage": patch.dict(vars(SETTINGS), shrinkage=1.0),
     "all windows but the last": patch.dict(vars(SETTINGS), max_windows=1),
@@ -45,13 +46,21 @@ VARIANTS = {
 }
 
 
+def lift(events: td.Events) -> float:
+    """A handful of closures would only add noise."""
+    with warnings.catch_warnings(action="ignore"):
+        result = td.backtest(events, "ranker")
+    return result.table.lift.iloc[0] if result.n_closures >= 10 else np.nan
+
+
 def measure() -> pd.DataFrame:
-    rows, pooled = {}, cache(partial(pool, settings=BASE))
+    rows, pooled = {}, cache(partial(priors.pool, settings=BASE))
     for name in NAMES:
         events = load(name, MAX_SIZE).split(0.8)[0]
         with patch.object(model, "pooled_weights", partial(pooled, without=DOMAINS[name])):
             rows[name] = {
-                "ranker": td.backtest(events, "ranker").table.lift.iloc[0],
+                "ranker": lift(events),
+                "ranker, 1,500 events": lift(events.split(min(1, 1500 / len(events)))[0]),
                 "new pairs": precisions(events, ["forecaster"], size=2).iloc[0] + 0.005,
                 "new triples": precisions(events, ["forecaster"], size=3).iloc[0] + 0.005,
             }

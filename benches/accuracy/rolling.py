@@ -80,9 +80,7 @@ def decay() -> None:
 
     with patch.object(past_module, "clock_for_decay", return_value=None):
         by_order = total()
-    print(
-        f"\nOf all top 100s, {total():,} met with decay by the clock, and {by_order:,} with decay by order alone."
-    )
+    print(f"\nOf all top 100s, {total():,} met with decay by the clock, and {by_order:,} by order alone.")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Every hand-set number of the learned predictors. `benches/accuracy/ablation.py` measures each."""
+"""Every hand-set number of the learned predictors. docs/accuracy.md gives what each mechanism is worth."""
 
 from dataclasses import dataclass
 
