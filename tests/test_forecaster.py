@@ -131,7 +131,7 @@ def test_it_is_calibrated_and_no_worse_than_the_baselines(size, repeats):
     events = td.simulate.group_events(300, 10_000, rng=3)
     table = td.backtest(events, size=size, repeats=repeats, candidates="all", k=1000).table
     promised = td.Forecaster(size, repeats).fit(events.split(0.8)[0]).top(1000).score.mean()
-    assert 1 / 1.4 < promised / table.precision_at_k["forecaster"] < 1.4
+    assert promised == pytest.approx(table.precision_at_k["forecaster"], rel=0.2)
     assert table.precision_at_k["forecaster"] >= 0.95 * table.precision_at_k.max()
 
 

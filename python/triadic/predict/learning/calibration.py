@@ -42,14 +42,16 @@ def calibrate(
     return Calibration(slope, float(intercept), float(ceiling))
 
 
-def recent_rate(examples: list[Examples], n_today: float, settings: Settings) -> float:
+def recent_rate(examples: list[Examples], n_today: float, grows: bool, settings: Settings) -> float:
     """Return the share of candidates that met within a horizon, the latest windows counting most."""
     recency = settings.recency ** np.arange(len(examples))
     met = recency @ [own.n_met for own in examples]
     # A cut among events of one time hides how ties fade, and so overstates what more candidates
     # would add. To that extent the number that met is carried forward, and not their share.
     sizes = [own.n_candidates ** (1 - own.window.tied) * n_today**own.window.tied for own in examples]
-    exposed = recency @ np.multiply(sizes, [own.window.exposure for own in examples])
+    windows = [own.window for own in examples]
+    lengths = [own.exposure * (1 if grows else own.scale ** (1 - own.tied)) for own in windows]
+    exposed = recency @ np.multiply(sizes, lengths)
     # Jeffreys' half a meeting keeps the rate above zero. It is spread over today's candidates if
     # they are more, so that with no evidence they are not expected to meet even once between them.
     rate = met / (exposed + 1) + 0.5 / (max(exposed, n_today) + settings.fewest_candidates)

@@ -55,6 +55,10 @@ class Candidates(Protocol):
     def full(self) -> bool:
         """Whether its sets get all features, or only those that can be streamed."""
 
+    @property
+    def grows(self) -> bool:
+        """Whether they keep pace with the past. If not, more of them meet in a horizon of more events."""
+
     def sample(self, past: Past) -> Sample:
         """Draw from the candidates at a cut."""
 
@@ -68,6 +72,7 @@ class OpenCliques:
 
     query: Query
     full: bool = False
+    grows: bool = True
 
     @property
     def prior(self) -> str:
@@ -113,6 +118,10 @@ class Shortlist(NamedTuple):
     @property
     def full(self) -> bool:
         return True
+
+    @property
+    def grows(self) -> bool:
+        return self.repeated
 
     def sample(self, past: Past) -> Sample:
         sets = self._propose(past)

@@ -117,7 +117,7 @@ def _train_one(
     sets, stand_for = kind.sample(today)
     features = today.history.describe(sets.arrays, kind.full, today.n_jobs)
     scale = Standardizer.of(features, stand_for, settings.min_deviation)
-    rate = recent_rate(examples, stand_for.sum(), settings)
+    rate = recent_rate(examples, stand_for.sum(), kind.grows, settings)
     curve = calibrate(held_out, rate, scale.apply(features) @ weights, stand_for, settings)
     return Model(
         weights=weights,

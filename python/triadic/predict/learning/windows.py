@@ -28,6 +28,8 @@ class Window(NamedTuple):
     exposure: float
     #: The share of all events that have the same time as its cut, so that their order is unknown.
     tied: float = 0
+    #: A share of an earlier past is fewer events: this many for each in the real horizon.
+    scale: float = 1
 
 
 def training_windows(events: Events, horizon: Horizon, settings: Settings) -> list[Window]:
@@ -52,7 +54,8 @@ def _by_count(times: Times, share: float) -> Iterator[Window]:
     while end > 1:
         start = min(max(round(end / (1 + share)), 1), end - 1)
         n_tied = times.searchsorted(times[start - 1], side="right") - times.searchsorted(times[start])
-        yield Window(start, end, (end - start) / max(share * start, 1), max(n_tied, 0) / len(times))
+        exposure = (end - start) / max(share * start, 1)
+        yield Window(start, end, exposure, max(n_tied, 0) / len(times), start / len(times))
         end = start
 
 
