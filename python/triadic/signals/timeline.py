@@ -1,5 +1,6 @@
 """Continues a data frame's index into the future."""
 
+import warnings
 from typing import Any
 
 import numpy as np
@@ -39,13 +40,15 @@ def _frequency(index: pd.DatetimeIndex) -> Any:
     """Return the calendar's step, such as a month or a business day, even if some rows are absent."""
     if index.freq is not None or not _rises(index):
         return index.freq
-    if len(index) > 2 and (frequency := pd.infer_freq(index)):
-        return frequency
+    # pandas 3 warns that this will be an offset and not a string; either serves.
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        if len(index) > 2 and (frequency := pd.infer_freq(index)):
+            return frequency
     step = _usual_step(index)
     if step.days >= 28 and (index.is_month_end.all() or (index.day == index[0].day).all()):
         months = int(_usual_step(12 * index.year + index.month))
         return pd.offsets.MonthEnd(months) if index.is_month_end.all() else pd.DateOffset(months=months)
     spans_a_weekend = (index[-1] - index[0]).days >= 7
-    if step == pd.Timedelta(days=1) and spans_a_weekend and (index.dayofweek < 5).all():
+    if step == pd.Timedelta(days=1) and spans_a_weekend and (index.day_of_week < 5).all():
         return "B"
     return step
