@@ -58,5 +58,5 @@ def test_commands_show_omissions_and_no_other_notes(file, capsys):
 
 def test_only_the_command_spells_flags():
     package = Path(td.__file__).parent
-    library = [path for path in package.rglob("*.py") if path.parent.name != "cli"]
+    library = [path for path in package.rglob("*.py") if not path.is_relative_to(package / "cli")]
     assert [path.name for path in library if re.search(r"\W--[a-z]", path.read_text("utf-8"))] == []

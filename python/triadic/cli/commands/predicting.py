@@ -1,15 +1,55 @@
-"""Turns the arguments of `predict` and `backtest` into those of the library."""
+"""`predict` and `backtest`."""
 
+import sys
+import warnings
 from argparse import Namespace
 from collections.abc import Hashable
 from typing import Any
 
-from .._advice import Refusal
-from ..data import Events
-from ..data.internal import nodes_of
-from ..io.attributes import read_attribute
-from ..predict import Forecaster
-from ..predict.backtesting import METHODS, make_predictor
+import triadic as td
+
+from ... import describe
+from ..._advice import NoteWarning, Refusal
+from ...data import Events
+from ...data.internal import nodes_of
+from ...io.attributes import read_attribute
+from ...predict import Forecaster
+from ...predict.backtesting import METHODS, make_predictor
+from ..terminal import say
+from .output import save, show
+from .reading import read_input
+from .scheduler import cluster_client
+
+
+def predict(arguments: Namespace) -> None:
+    predictor, events = predictor_of(arguments), read_input(td.read_events, arguments)
+    restriction = restriction_of(arguments, events)
+    with cluster_client(arguments) as client:
+        predictor.fit(events, **{} if isinstance(predictor, td.Heuristic) else {"client": client})
+        top = predictor.top(
+            arguments.top, **restriction, **{} if isinstance(predictor, td.Forecaster) else {"client": client}
+        )
+    if top.empty and restriction:
+        say("No candidate fits the given nodes.")
+    elif top.empty:
+        say(describe.no_candidates(arguments.size, getattr(predictor, "candidates", "all")))
+    else:
+        if not arguments.output:
+            show(describe.ranked(top))
+        say(describe.meaning_of_scores(predictor), sys.stderr)
+    save(top, arguments)
+
+
+def backtest(arguments: Namespace) -> None:
+    events = read_input(td.read_events, arguments)
+    options = {name: getattr(arguments, name) for name in ("at", "size", "repeats", "k")} | horizon_of(
+        arguments
+    )
+    options |= {"candidates": candidates_of(arguments, arguments.methods), "n_jobs": arguments.jobs}
+    with warnings.catch_warnings(action="ignore", category=NoteWarning):
+        result = td.backtest(events, arguments.methods, arguments.fraction or 0.8, **options)
+    say(repr(result))
+    save(result, arguments)
 
 
 def horizon_of(arguments: Namespace) -> dict[str, Any]:

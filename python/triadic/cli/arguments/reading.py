@@ -1,0 +1,56 @@
+"""The arguments that say how to read a file, and those of `info`."""
+
+from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction
+
+from .shared import AddCommand, add_output, add_scheduler, names, positive
+
+
+def add_reading(parser: ArgumentParser) -> None:
+    parser.add_argument("file", help="a table, a graph file, or a folder in the three-file format")
+    group = parser.add_argument_group(
+        "reading the file; needed only where it is ambiguous", argument_default=SUPPRESS
+    )
+    add = group.add_argument
+    add(
+        "--format",
+        help="long, wide, groups, contacts, edges, matrix, hif, jsonl, konect, mtx, graphml, gml or pajek",
+    )
+    add("--event", type=names, action="extend", metavar="COLUMNS", help="the columns that identify an event")
+    add("--node", metavar="COLUMN", help="the column with one node in each row")
+    add(
+        "--members",
+        type=names,
+        action="extend",
+        metavar="COLUMNS",
+        help="the columns that list a row's nodes",
+    )
+    add("--time", type=names, action="extend", metavar="COLUMNS", help="the column of times")
+    add(
+        "--no-time",
+        dest="time",
+        action="store_false",
+        default=SUPPRESS,
+        help="take the order of the rows as time",
+    )
+    add("--weight", metavar="COLUMN", help="the column of edge weights")
+    add("--no-weight", dest="weight", action="store_false", default=SUPPRESS, help="ignore edge weights")
+    add("--header", action=BooleanOptionalAction, help="whether the first row names the columns")
+    add("--dayfirst", action=BooleanOptionalAction, help="whether 01/02/2024 is in February")
+    add("--ignore-case", action=BooleanOptionalAction, help="whether Ann and ANN are the same")
+    add("--directed", action=BooleanOptionalAction, help="whether edges keep their direction")
+    add("--sep", help=r"what separates cells, such as ; or \t")
+    add("--member-sep", metavar="SEP", help="what separates the members within a cell")
+    add("--encoding", help="such as windows-1252; the default is UTF-8, or what a byte-order mark says")
+    add("--sheet", help="the sheet of a workbook")
+    add("--missing", type=float, action="append", metavar="CODE", help="a matrix's code for a missing answer")
+    add("--window", help="merge the events of each window of time, such as 60 or 1h")
+    add("--max-size", type=positive, metavar="N", help="leave out events with more members")
+    parser.add_argument(
+        "-j", "--jobs", "--n-jobs", type=int, metavar="N", help="threads (default: all cores)"
+    )
+
+
+def add_commands(command: AddCommand) -> None:
+    info = command("info", "say how a file was understood, and count its triangles")
+    add_scheduler(info)
+    add_output(info, "; .hif converts events")

@@ -1,0 +1,37 @@
+"""The kinds of value, and the arguments, that several commands take."""
+
+from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Callable
+
+#: Adds a command that reads a file, given its name and summary.
+AddCommand = Callable[[str, str], ArgumentParser]
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)
+
+
+def groups(text: str) -> int | str:
+    return text if text == "auto" else positive(text)
+
+
+def names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",")]
+
+
+def add_output(parser: ArgumentParser, more: str = "") -> None:
+    parser.add_argument(
+        "-o", "--output", metavar="FILE", help=f"save as .csv, .tsv, .parquet, .json or .xlsx{more}"
+    )
+
+
+def add_scheduler(parser: ArgumentParser) -> None:
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
+
+
+def add_clusters(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "-k", "--clusters", type=groups, default="auto", metavar="K", help="groups (default: auto)"
+    )

@@ -1,0 +1,37 @@
+"""Reads the command's file, and `info`."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Callable
+from dataclasses import fields
+from typing import Any
+
+from ... import describe
+from ..._advice import Omission
+from ...io import read
+from ...io.options import Options
+from ..terminal import say
+from .output import save
+from .scheduler import cluster_client
+
+
+def read_input(reader: Callable[..., Any], arguments: Namespace, **defaults: Any) -> Any:
+    options = {
+        field.name: getattr(arguments, field.name) for field in fields(Options) if field.name in arguments
+    }
+    data = reader(arguments.file, **defaults | options)
+    if arguments.command != "info":
+        for note in data.notes:
+            if isinstance(note, Omission):
+                say(f"triadic: {note}", sys.stderr)
+    return data
+
+
+def info(arguments: Namespace) -> None:
+    data = read_input(read, arguments)
+    for note in data.notes:
+        say(f"{'read as':<18}{note}")
+    with cluster_client(arguments) as client:
+        for name, value in describe.facts(data, arguments.jobs, client).items():
+            say(f"{name:<18}{value}")
+    save(data, arguments)

@@ -1,0 +1,16 @@
+"""Connects to the Dask cluster that `--scheduler` names."""
+
+from argparse import Namespace
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any
+
+from ..._extras import require
+
+
+def cluster_client(arguments: Namespace) -> AbstractContextManager[Any]:
+    if arguments.scheduler is None:
+        return nullcontext()
+    client: AbstractContextManager[Any] = require("distributed", "dask", "--scheduler").Client(
+        arguments.scheduler, timeout=10
+    )
+    return client
