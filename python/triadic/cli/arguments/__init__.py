@@ -13,7 +13,7 @@ class _Parser(ArgumentParser):
 
 class _Version(Action):
     def __call__(self, parser: ArgumentParser, *_: Any, **__: Any) -> NoReturn:
-        from .. import __version__
+        from ... import __version__
 
         print(f"triadic {__version__}")
         parser.exit()
