@@ -1,5 +1,7 @@
 import json
 import os
+import shutil
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -54,3 +56,35 @@ def file(tmp_path):
         return tmp_path / name
 
     return save
+
+
+class Repository:
+    """A git repository that a test fills, a commit a day."""
+
+    def __init__(self, path):
+        self.path, self.days = path, 0
+        path.mkdir()
+        self.git("init", "-q", "-b", "main")
+
+    def git(self, *arguments, author="ann"):
+        date = f"{1_700_006_400 + 86_400 * self.days} +0000"
+        who = {"NAME": author, "EMAIL": f"{author}@example.org", "DATE": date}
+        env = {f"GIT_{role}_{key}": value for role in ("AUTHOR", "COMMITTER") for key, value in who.items()}
+        env |= {"PATH": os.environ["PATH"], "GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+        subprocess.run(["git", "-C", str(self.path), *arguments], check=True, capture_output=True, env=env)
+
+    def commit(self, *names, author="ann"):
+        self.days += 1
+        for name in names:
+            (self.path / name).parent.mkdir(exist_ok=True)
+            with (self.path / name).open("a", encoding="utf-8") as file:
+                file.write(f"{name} on day {self.days}\n")
+        self.git("add", "-A")
+        self.git("commit", "-q", "--allow-empty", "-m", "change", author=author)
+
+
+@pytest.fixture
+def repository(tmp_path):
+    if shutil.which("git") is None:
+        pytest.skip("git is not installed")
+    return Repository(tmp_path / "my project")
