@@ -3,10 +3,12 @@
 //! Prediction is one pipeline: [`data`] is summed into a [`history`]; a source [`propose`]s
 //! candidates; [`features`] describe them; a [`scorer`] weighs the features; and [`select`] keeps
 //! what is needed. [`volterra`] and [`baselines`] are other scorers for the same candidates.
+//! [`completion`] has the stages for the member that a given group lacks.
 
 pub mod baselines;
 pub mod best;
 pub mod community;
+pub mod completion;
 pub mod data;
 pub mod distinct;
 pub mod error;

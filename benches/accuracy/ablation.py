@@ -17,11 +17,12 @@ import triadic as td
 from benches import priors
 from benches.accuracy.forecasts import NAMES, precisions
 from benches.common import DOMAINS, MAX_SIZE, geometric_mean, load, show
+from triadic import _core
 from triadic.predict.learning import model
 from triadic.predict.learning.past import feature_table
 from triadic.predict.learning.settings import SETTINGS
 
-FEATURES = feature_table(True, SETTINGS)
+FEATURES = feature_table(_core.feature_names(True), SETTINGS)
 LEARN, POOL = model.learn, priors.pool
 
 

@@ -11,13 +11,22 @@ from .community import HigherOrderSpectral, RegularizedSpectral, SynSD, slice_su
 from .counting import cliques, count_triangles, triangles
 from .data import Events, Graph
 from .io import as_events, as_graph, read_events, read_graph, write
-from .predict import ClosureRanker, Forecaster, Heuristic, VolterraClosure, backtest
+from .predict import (
+    ClosureRanker,
+    Completer,
+    Forecaster,
+    Heuristic,
+    VolterraClosure,
+    backtest,
+    backtest_completion,
+)
 from .signals import GraphVolterra
 
 __version__: str
 
 __all__ = [
     "ClosureRanker",
+    "Completer",
     "Events",
     "Forecaster",
     "Graph",
@@ -30,6 +39,7 @@ __all__ = [
     "as_events",
     "as_graph",
     "backtest",
+    "backtest_completion",
     "cliques",
     "count_triangles",
     "datasets",

@@ -5,6 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 __all__ = [
+    "Completion",
     "Events",
     "History",
     "Kernels",
@@ -70,6 +71,29 @@ class Projection:
     def sample(self, query: _Query, limit: int, n_jobs: _Jobs) -> _Top: ...
     def closures(self, n_past: int, query: _Query, limit: int, n_jobs: _Jobs) -> _Top: ...
     def list(self, query: _Query, n_jobs: _Jobs) -> _Ids: ...
+
+@final
+class Completion:
+    def __new__(
+        cls, events: Events, n_events: int, decay: tuple[list[float], list[float]], n_jobs: _Jobs
+    ) -> Self: ...
+    @staticmethod
+    def feature_names() -> list[tuple[str, str, int | None, str]]: ...
+    @staticmethod
+    def questions(
+        events: Events, range: tuple[int, int], limit: int, repeat: bool, seed: int
+    ) -> tuple[_Sets, _Ids, int]: ...
+    def describe(
+        self, queries: _Sets, nodes: _Ids, n_jobs: _Jobs
+    ) -> tuple[_Ids, NDArray[np.float32], NDArray[np.float32], NDArray[np.float32]]: ...
+    def suggest(
+        self,
+        queries: _Sets,
+        model: tuple[list[float], list[float], float],
+        k: int,
+        among: NDArray[np.bool_] | None,
+        n_jobs: _Jobs,
+    ) -> tuple[_Ids, _Floats]: ...
 
 @final
 class History:

@@ -12,14 +12,14 @@ use super::run::{LARGE, run};
 use super::scorer::PyScorer;
 use crate::data::graph::Graph;
 use crate::ensure;
-use crate::features::{self, Description, Features, Scope};
+use crate::features::{self, Column, Description, Features, Scope};
 use crate::history::{Clock, Decay, History, Lanes, Timeline};
 use crate::lists::Lists;
 use crate::propose::{Growth, Restriction, Shortlist, Target};
 
 /// Sets of any sizes: where each starts, and their members' ids.
 pub type SetsIn<'py> = (PyReadonlyArray1<'py, usize>, PyReadonlyArray1<'py, u32>);
-type SetsOut<'py> = (Vector<'py, usize>, Vector<'py, u32>);
+pub type SetsOut<'py> = (Vector<'py, usize>, Vector<'py, u32>);
 
 fn to_ids<'py>(py: Python<'py>, graph: &Graph, sets: &Lists<u32>) -> SetsOut<'py> {
     let ids = sets.renumbered(|u| graph.id(u));
@@ -41,12 +41,15 @@ fn scope(full: bool) -> Scope {
 }
 
 /// Each column's subject, name, position of its half-life, and statistic.
+pub type Names = Vec<(&'static str, &'static str, Option<usize>, &'static str)>;
+
+pub fn to_names(columns: &[Column]) -> Names {
+    columns.iter().map(|own| (own.subject, own.feature, own.lane, own.statistic)).collect()
+}
+
 #[pyfunction]
-pub fn feature_names(full: bool) -> Vec<(&'static str, &'static str, Option<usize>, &'static str)> {
-    features::columns(scope(full))
-        .iter()
-        .map(|own| (own.subject, own.feature, own.lane, own.statistic))
-        .collect()
+pub fn feature_names(full: bool) -> Names {
+    to_names(&features::columns(scope(full)))
 }
 
 #[pyclass(name = "History", module = "triadic._core", frozen)]

@@ -6,6 +6,7 @@
 mod arrays;
 mod baselines;
 mod community;
+mod completion;
 mod data;
 mod history;
 mod query;
@@ -47,6 +48,8 @@ mod _core {
     use super::baselines::{edge_sum, local, matrix_sum, resolvent_entries, top_new_pairs};
     #[pymodule_export]
     use super::community::{PyMotifGraph, PyStack, slice_sums, triangle_table};
+    #[pymodule_export]
+    use super::completion::PyCompletion;
     #[pymodule_export]
     use super::data::{PyEvents, PyProjection, contact_groups, number_texts};
     #[pymodule_export]

@@ -4,5 +4,6 @@ pub mod contacts;
 pub mod events;
 pub mod fingerprint;
 pub mod graph;
+pub mod groups;
 pub mod projection;
 pub mod sets;

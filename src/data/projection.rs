@@ -1,12 +1,12 @@
 //! The graph of the pairs that met, with the distinct groups behind it.
 
+use crate::NONE;
 use crate::data::events::Events;
 use crate::data::graph::Graph;
-use crate::distinct::{Distinct, distinct};
+use crate::data::groups::Groups;
 use crate::error::{Error, Result};
 use crate::job::Job;
 use crate::lists::{Lists, PREFETCHED, sort_short};
-use crate::{NONE, ensure};
 
 /// The most subsets of one size that the distinct groups may hold. One group of 3,900 reaches it.
 pub const MAX_SUBSETS: f64 = 1e10;
@@ -26,13 +26,9 @@ pub struct Projection {
 impl Projection {
     /// Projects the first `n_events`; nothing in the result depends on the later ones.
     pub fn new(events: &Events, n_events: usize, job: &Job) -> Result<Self> {
-        ensure!(n_events <= events.groups().len(), "there are fewer than {n_events} events");
-        let n = events.n_nodes();
-        let Distinct { codes: group_of_event, firsts } =
-            distinct(n_events, |event| &events.groups()[event], job)?;
-        let mut groups = events.groups().gathered(&firsts, job)?;
+        let Groups { members: mut groups, memberships: by_id, of_event: group_of_event, ages } =
+            Groups::new(events, n_events, job)?;
         check_subsets(&groups, 3)?;
-        let (by_id, ages) = job.join(|| groups.transposed(n), || events.ages(n_events));
         let graph = Graph::new(&neighbors(&groups, &by_id, job)?, job)?;
         groups.update(job, |_, members| {
             for member in members.iter_mut() {

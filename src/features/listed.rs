@@ -93,13 +93,15 @@ impl Description {
                 alone: exact.as_ref().map(sums).copied().unwrap_or_default(),
             }
         };
-        self.set_values = incidence
-            .map(sets, job, |set, holders| whole::of_set(history, set.len(), &support(set, holders)))?;
+        self.set_values = incidence.map(sets, job, |set, holders| {
+            whole::of_set(&history.timeline, set.len(), &support(set, holders))
+        })?;
 
         let subsets: Lists<u32> = samples.iter().flat_map(without_each).collect();
         let Distinct { codes, firsts } = distinct(subsets.len(), |subset| &subsets[subset], job)?;
         self.subsets = Lists::from_offsets(samples.offsets().to_vec(), codes)?;
-        let of_subset = |set: &[u32], holders: &[u32]| whole::of_subset(history, &support(set, holders));
+        let of_subset =
+            |set: &[u32], holders: &[u32]| whole::of_subset(&history.timeline, &support(set, holders));
         self.subset_values = incidence.map(&subsets.gathered(&firsts, job)?, job, of_subset)?;
         Ok(())
     }

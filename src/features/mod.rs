@@ -5,7 +5,7 @@
 //! with the candidates. Sets from a list are also described by their own past, in `whole`.
 
 mod listed;
-mod parts;
+pub mod parts;
 mod table;
 mod whole;
 
@@ -26,22 +26,28 @@ pub struct Column {
 }
 
 /// Values in their order: a name, and the half-lives that it comes at, or none.
-type Names = &'static [(&'static str, &'static [usize])];
-const ALL_LANES: &[usize] = &[0, 1, 2, 3];
-const PLAIN: &[usize] = &[];
+pub type Names = &'static [(&'static str, &'static [usize])];
+pub const ALL_LANES: &[usize] = &[0, 1, 2, 3];
+pub const PLAIN: &[usize] = &[];
 const STATISTICS: &[&str] = &["mean", "least", "greatest"];
 
 /// The columns of a description, in order.
 pub fn columns(scope: Scope) -> Vec<Column> {
-    let blocks: [(_, Names, &[_]); _] = [
+    let mut columns = name_columns(&[
         ("set", &[("Volterra kernels", ALL_LANES)], &["mean"]),
         ("pairs", parts::PAIR_NAMES, STATISTICS),
         ("members", parts::MEMBER_NAMES, STATISTICS),
         ("set", whole::SET_NAMES, &["mean"]),
         ("subsets", whole::SUBSET_NAMES, STATISTICS),
-    ];
+    ]);
+    columns.truncate(scope.width());
+    columns
+}
+
+/// Lists the columns of blocks that each have a subject, the names of its values, and their statistics.
+pub fn name_columns(blocks: &[(&'static str, Names, &[&'static str])]) -> Vec<Column> {
     let mut columns = Vec::new();
-    for (subject, names, statistics) in blocks {
+    for &(subject, names, statistics) in blocks {
         for &statistic in statistics {
             for &(feature, lanes) in names {
                 let lanes = lanes.iter().map(|&lane| Some(lane)).chain(lanes.is_empty().then_some(None));
@@ -49,7 +55,6 @@ pub fn columns(scope: Scope) -> Vec<Column> {
             }
         }
     }
-    columns.truncate(scope.width());
     columns
 }
 

@@ -46,7 +46,7 @@ impl Features {
         let overlaps = history.ties.overlaps(pairs, job)?;
         let row = |sums: &Sums, overlap: &Overlap, ends| Pair {
             weight: sums.weight,
-            values: parts::of_pair(history, sums, overlap, ends),
+            values: parts::of_pair(&history.timeline, sums, overlap, ends),
         };
         // With nothing in common, between two nodes as busy as any.
         let busiest = history.ties.norms.last().map_or([0.0; LANES], |norms| [norms[0]; LANES]);
@@ -67,11 +67,14 @@ impl Features {
             },
         )?;
 
+        let of_member = |u: u32| {
+            parts::of_member(&history.timeline, &history.nodes[u as usize], graph.degrees()[u as usize])
+        };
         let members = job.map_blocks(
             nodes.len(),
             BLOCK,
             || (),
-            |(), block| Ok(nodes[block].iter().map(|&u| parts::of_member(history, u)).collect::<Vec<_>>()),
+            |(), block| Ok(nodes[block].iter().map(|&u| of_member(u)).collect::<Vec<_>>()),
         )?;
         let activity = |&u: &u32| Activity::new(history.nodes[u as usize].weight, history.total.weight);
         Ok(Self { activities: nodes.iter().map(activity).collect(), members: members.concat(), pairs: rows })

@@ -17,6 +17,7 @@ pub use timeline::{Clock, Decay, LANES, Lanes, Timeline};
 use crate::data::projection::Projection;
 use crate::error::Result;
 use crate::job::Job;
+use crate::lists::Lists;
 
 /// Groups that a worker finishes at a time.
 const BLOCK: usize = 4096;
@@ -36,28 +37,8 @@ pub struct History {
 
 impl History {
     pub fn new(projection: Arc<Projection>, timeline: Timeline, job: &Job) -> Result<Self> {
-        let mut groups = vec![Sums::NEVER; projection.groups.len()];
-        for (event, &group) in (0..).zip(&projection.group_of_event) {
-            job.check()?;
-            groups[group as usize].meetings += &Meetings::of_event(event, &timeline);
-        }
-        job.fill(
-            groups.chunks_mut(BLOCK),
-            || (),
-            |(), block, groups| {
-                for (index, group) in (block * BLOCK..).zip(groups) {
-                    *group = Sums::of_group(group.meetings, projection.groups[index].len(), &timeline);
-                }
-                Ok(())
-            },
-        )?;
-        let of_node = |u: usize| projection.memberships[u].iter().map(|&group| &groups[group as usize]).sum();
-        let nodes = job.map_blocks(
-            projection.graph.n_nodes(),
-            64,
-            || (),
-            |(), block| Ok(block.map(of_node).collect::<Vec<Sums>>()),
-        )?;
+        let groups = sum_groups(&projection.groups, &projection.group_of_event, &timeline, job)?;
+        let nodes = sum_nodes(&projection.memberships, &groups, job)?;
         let mut edges = projection.fold_edges(
             job,
             |sums: &mut Sums, group| *sums += &groups[group],
@@ -65,14 +46,41 @@ impl History {
         )?;
         let ties = Ties::new(&projection.graph, &edges, job)?;
         edges.push(Sums::NEVER);
-        Ok(Self {
-            total: groups.iter().sum(),
-            nodes: nodes.concat(),
-            projection,
-            timeline,
-            groups,
-            edges,
-            ties,
-        })
+        Ok(Self { total: groups.iter().sum(), nodes, projection, timeline, groups, edges, ties })
     }
+}
+
+pub fn sum_groups(
+    members: &Lists<u32>,
+    of_event: &[u32],
+    timeline: &Timeline,
+    job: &Job,
+) -> Result<Vec<Sums>> {
+    let mut groups = vec![Sums::NEVER; members.len()];
+    for (event, &group) in (0..).zip(of_event) {
+        job.check()?;
+        groups[group as usize].meetings += &Meetings::of_event(event, timeline);
+    }
+    job.fill(
+        groups.chunks_mut(BLOCK),
+        || (),
+        |(), block, groups| {
+            for (index, group) in (block * BLOCK..).zip(groups) {
+                *group = Sums::of_group(group.meetings, members[index].len(), timeline);
+            }
+            Ok(())
+        },
+    )?;
+    Ok(groups)
+}
+
+pub fn sum_nodes(memberships: &Lists<u32>, groups: &[Sums], job: &Job) -> Result<Vec<Sums>> {
+    let of_node = |u: usize| memberships[u].iter().map(|&group| &groups[group as usize]).sum();
+    let blocks = job.map_blocks(
+        memberships.len(),
+        64,
+        || (),
+        |(), block| Ok(block.map(of_node).collect::<Vec<Sums>>()),
+    )?;
+    Ok(blocks.concat())
 }

@@ -111,6 +111,24 @@ def find_meetings(
     return events._core.meetings(sets, (start, end), alone, n_jobs)
 
 
+def index_first(
+    events: Events, count: int, decay: tuple[list[float], list[float]], n_jobs: int | None = None
+) -> _core.Completion:
+    """Return the history of the first `count` events, in the form that completes groups."""
+    return _core.Completion(events._core, count, decay, n_jobs)
+
+
+def hide_members(
+    events: Events, start: int, end: int, limit: int, repeat: bool = False, seed: int = 0
+) -> tuple[Sets, Codes, int]:
+    """Draw events from `start` to `end`, and hide a member of each; only nodes of earlier events count.
+
+    Returns the other members, the hidden ones and the number of events. With `repeat`, a few more
+    members of each are hidden in turn, if there are fewer events than `limit`.
+    """
+    return _core.Completion.questions(events._core, (start, end), limit, repeat, seed)
+
+
 def with_notes(data: Data, *notes: str) -> Data:
     """Return the same data with further notes."""
     return _replaced(data, _notes=(*data.notes, *notes))

@@ -9,7 +9,6 @@ from itertools import combinations
 import pandas as pd
 
 from .._checks import plural, printable
-from ..data.internal import times_of
 from .learning.horizon import Horizon
 from .learning.model import Model
 from .record import MAX_PAIRED, Record
@@ -86,7 +85,7 @@ def explain(record: Record, features: pd.DataFrame, model: Model, probability: f
         horizon=record.horizon.n_events,
         headline=headline,
         reasons=record.sentences(),
-        met_at=times_of(record.events)[record.meetings],
+        met_at=record.met_at,
         baseline=model.baseline,
         ceiling=model.ceiling,
         features=features.assign(contribution=contributions),

@@ -211,5 +211,5 @@ class Forecaster(Predictor):
         record = Record.of(self.events_, sets.members, fit.horizon, alone=fit.size is None)
         kind = int(len(record.meetings) > 0)
         probability = float(self.decision_function([record.members])[0]) if kind < len(fit.models) else np.nan
-        features = feature_table(True, SETTINGS).assign(value=values.astype(np.float64))
+        features = feature_table(_core.feature_names(True), SETTINGS).assign(value=values.astype(np.float64))
         return explain(record, features, fit.models[min(kind, len(fit.models) - 1)], probability)

@@ -34,8 +34,8 @@ def candidate_query(size: object, candidates: object, max_size: int = MAX_SIZE) 
     return query
 
 
-class Predictor(BaseEstimator, ABC):  # type: ignore[misc]
-    """Ranks sets of nodes by how likely they are to meet."""
+class Learner(BaseEstimator, ABC):  # type: ignore[misc]
+    """Is fitted to events, and keeps them."""
 
     n_jobs: int | None
     events_: Events
@@ -46,6 +46,18 @@ class Predictor(BaseEstimator, ABC):  # type: ignore[misc]
     def fit(self, events: Any, *, y: Any = None) -> Self:
         """Learn from anything that `as_events` takes. `y` is ignored, so that pipelines work."""
 
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"_cache": None}
+
+    def _fitted_events(self) -> Events:
+        if not hasattr(self, "events_"):
+            raise NotFittedError(f"this {type(self).__name__} is not fitted yet; call fit(events) first")
+        return self.events_
+
+
+class Predictor(Learner):
+    """Ranks sets of nodes by how likely they are to meet."""
+
     @abstractmethod
     def top(
         self, k: int = 10, *, containing: Any = None, among: Any = None, across: Any = None
@@ -55,14 +67,6 @@ class Predictor(BaseEstimator, ABC):  # type: ignore[misc]
     @abstractmethod
     def decision_function(self, sets: Any) -> Scores:
         """Return a score for each of the given sets."""
-
-    def __getstate__(self) -> dict[str, Any]:
-        return super().__getstate__() | {"_cache": None}
-
-    def _fitted_events(self) -> Events:
-        if not hasattr(self, "events_"):
-            raise NotFittedError(f"this {type(self).__name__} is not fitted yet; call fit(events) first")
-        return self.events_
 
 
 class Fit(Protocol):

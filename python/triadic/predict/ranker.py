@@ -108,7 +108,7 @@ class ClosureRanker(CliquePredictor[RankerFit]):
         horizon = Horizon.of(events, self.horizon, self.horizon_time)
         today, names = (
             Past(events, len(events), horizon, SETTINGS, self.n_jobs),
-            feature_table(False, SETTINGS),
+            feature_table(_core.feature_names(False), SETTINGS),
         )
         unused = (names.feature == "Volterra kernels").to_numpy() & (not flag("volterra", self.volterra))
         (model,) = train(today, [OpenCliques(query)], unused=unused, client=client)
@@ -137,5 +137,7 @@ class ClosureRanker(CliquePredictor[RankerFit]):
         is_candidate = (
             not len(record.together) and len(row[0]) == fit.query.size and record.n_unmet_pairs <= allowed
         )
-        features = feature_table(False, SETTINGS).assign(value=self._scorer().inputs().score(row, 1)[0])
+        features = feature_table(_core.feature_names(False), SETTINGS).assign(
+            value=self._scorer().inputs().score(row, 1)[0]
+        )
         return explain(record, features, fit.model, probability if is_candidate else np.nan)

@@ -66,11 +66,16 @@ class Record:
             else self.together
         )
 
+    @property
+    def met_at(self) -> pd.Index:
+        return times_of(self.events)[self.meetings]
+
     def pair_events(self) -> pd.DataFrame:
         """Return each pair's events, indexed by the pair's position among the combinations."""
-        pair = np.repeat(np.arange(len(self.of_pairs)), list(map(len, self.of_pairs)))
-        event = np.concatenate(self.of_pairs)
-        frame = nodes_of(self.events).frame(np.array(list(combinations(self.codes[:MAX_PAIRED], 2)))[pair])
+        pair = np.repeat(np.arange(len(self.of_pairs)), np.array(list(map(len, self.of_pairs)), int))
+        event = np.concatenate([self.together[:0], *self.of_pairs])
+        ends = np.array(list(combinations(self.codes[:MAX_PAIRED], 2)), np.uint32).reshape(-1, 2)
+        frame = nodes_of(self.events).frame(ends[pair])
         return frame.assign(time=times_of(self.events)[event], size=self.events.sizes[event]).set_axis(pair)
 
     def sentences(self) -> tuple[str, ...]:

@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from pandas.api.types import is_hashable
 
 from ..counting import Cliques, Restriction
 from ..data.internal import NEVER
@@ -88,7 +89,7 @@ def to_rows(sets: Any, nodes: Nodes) -> Codes:
 
 def to_restriction(nodes: Nodes, containing: Any, among: Any, across: Any, size: int | None) -> Restriction:
     """Check the arguments of `top`, for sets of this size."""
-    required = None if containing is None else _one_or_several(containing, nodes)
+    required = None if containing is None else to_members(containing, nodes, "containing")
     if required is not None and size is not None and len(required) > size:
         raise ValueError(f"containing names {len(required)} nodes, but the sets have only {size}")
     return Restriction(
@@ -98,13 +99,12 @@ def to_restriction(nodes: Nodes, containing: Any, among: Any, across: Any, size:
     )
 
 
-def _one_or_several(value: Any, nodes: Nodes) -> Codes:
-    # A tuple may be one node's label.
+def to_members(value: Any, nodes: Nodes, name: str) -> Codes:
+    """Take one node or several."""
     is_one = isinstance(value, str | bytes) or not isinstance(value, Iterable)
-    is_one = is_one or (
-        isinstance(value, tuple | frozenset) and any(value == own for own in nodes.labels.tolist())
-    )
-    return np.unique(nodes.find(as_labels([value] if is_one else value, "containing")))
+    # A tuple may be one node's label.
+    is_one = is_one or (isinstance(value, tuple | frozenset) and is_hashable(value) and value in nodes.index)
+    return np.unique(nodes.find(as_labels([value] if is_one else value, name)))
 
 
 def _label_codes(across: Any, nodes: Nodes) -> Codes:

@@ -55,7 +55,7 @@ class Frequency:
         return self
 
     def top(self, k: int) -> pd.DataFrame:
-        names = feature_table(True, SETTINGS)
+        names = feature_table(_core.feature_names(True), SETTINGS)
         feature = "meetings alone" if self.kind == (None, True) else "meetings"
         half_life = half_lives(SETTINGS)[FREQUENCIES.index(self.name)]
         column = (names.subject == "set") & (names.feature == feature) & (names.half_life == half_life)

@@ -1,11 +1,12 @@
 """Standardisation and logistic regression, for everything here that learns."""
 
+from collections.abc import Callable
 from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import cho_factor, cho_solve
-from scipy.special import expit
+from scipy.special import expit, logsumexp, softmax
 
 Vector = NDArray[np.float64]
 Matrix = NDArray[np.floating]
@@ -48,23 +49,71 @@ def fit_logistic(
     precision: Vector,
     tol: float = 1e-4,
 ) -> Vector:
-    """Return the most probable coefficients of a weighted logistic regression, by Newton's method.
+    """Return the most probable coefficients of a weighted logistic regression.
 
-    Each coefficient has a normal prior with this `centre` and `precision`. The steps end when one
-    would gain less than `tol` in log-probability (Boyd and Vandenberghe 2004, section 9.5).
+    Each coefficient has a normal prior with this `centre` and `precision`.
+    """
+
+    def misfit(logits: Vector) -> float:
+        return float(weights @ np.logaddexp(0, np.where(labels, -logits, logits)))
+
+    def derivatives(logits: Vector) -> tuple[Matrix, Matrix]:
+        chances = expit(logits)
+        scaled = design * np.sqrt(weights * chances * (1 - chances)).astype(design.dtype)[:, None]
+        return (weights * (chances - labels)).astype(design.dtype) @ design, scaled.T @ scaled
+
+    return _newton(design, misfit, derivatives, centre, precision, tol)
+
+
+def fit_softmax(
+    design: Matrix,
+    offered: NDArray[np.bool_],
+    weights: Vector,
+    centre: Vector,
+    precision: Vector,
+    tol: float = 1e-4,
+) -> Vector:
+    """As `fit_logistic`, for choices of one among several (McFadden, 1974).
+
+    `design` is choices × options × features, less the features of the option that was chosen.
+    `offered` marks the options that exist.
+    """
+    rows, absent = design.reshape(-1, design.shape[2]), np.where(offered, 0, -np.inf)
+
+    def misfit(logits: Vector) -> float:
+        return float(weights @ logsumexp(logits.reshape(absent.shape) + absent, axis=1))
+
+    def derivatives(logits: Vector) -> tuple[Matrix, Matrix]:
+        chances = softmax(logits.reshape(absent.shape) + absent, axis=1).astype(design.dtype)
+        means, shares = (chances[:, None] @ design)[:, 0], weights.astype(design.dtype)
+        scaled = (design - means[:, None]).reshape(rows.shape)
+        scaled *= np.sqrt(shares[:, None] * chances).reshape(-1, 1)
+        return shares @ means, scaled.T @ scaled
+
+    return _newton(rows, misfit, derivatives, centre, precision, tol)
+
+
+def _newton(
+    design: Matrix,
+    misfit: Callable[[Vector], float],
+    derivatives: Callable[[Vector], tuple[Matrix, Matrix]],
+    centre: Vector,
+    precision: Vector,
+    tol: float,
+) -> Vector:
+    """Minimise the misfit of `design @ theta` and the prior's penalty, by Newton's method.
+
+    The steps end when one would gain less than `tol` (Boyd and Vandenberghe 2004, section 9.5).
     """
 
     def loss(theta: Vector, logits: Vector) -> float:
-        misfit = np.logaddexp(0, np.where(labels, -logits, logits))
-        return float(weights @ misfit + precision @ np.square(theta - centre) / 2)
+        return misfit(logits) + float(precision @ np.square(theta - centre) / 2)
 
     theta, logits = centre, (design @ centre.astype(design.dtype)).astype(np.float64)
     least = loss(theta, logits)
     for _ in range(MAX_STEPS):
-        chances = expit(logits)
-        gradient = (weights * (chances - labels)).astype(design.dtype) @ design + precision * (theta - centre)
-        scaled = design * np.sqrt(weights * chances * (1 - chances)).astype(design.dtype)[:, None]
-        hessian = (scaled.T @ scaled).astype(np.float64)
+        slope, curvature = derivatives(logits)
+        gradient, hessian = slope + precision * (theta - centre), curvature.astype(np.float64)
         # Rounding must not make the Hessian of collinear features indefinite.
         hessian += np.diag(precision + 100 * np.finfo(design.dtype).eps * hessian.diagonal())
         step = cho_solve(cho_factor(hessian, check_finite=False), -gradient, check_finite=False)

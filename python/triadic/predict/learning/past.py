@@ -18,12 +18,18 @@ def half_lives(settings: Settings) -> list[float]:
     return [math.inf, *(settings.half_life / settings.half_life_ratio**step for step in range(3))]
 
 
-def feature_table(full: bool, settings: Settings) -> pd.DataFrame:
-    """Return each feature's `subject`, name, `half_life` and `statistic`."""
+def decay(settings: Settings) -> tuple[list[float], list[float]]:
+    """Return the half-lives, and the floor of each."""
+    lives = half_lives(settings)
+    return lives, (settings.floor * np.sqrt(np.minimum(lives, 1))).tolist()
+
+
+def feature_table(names: list[tuple[str, str, int | None, str]], settings: Settings) -> pd.DataFrame:
+    """Return each feature's `subject`, name, `half_life` and `statistic`, from the core's names."""
     lives = half_lives(settings)
     rows = [
         (subject, name, math.nan if lane is None else lives[lane], statistic)
-        for subject, name, lane, statistic in _core.feature_names(full)
+        for subject, name, lane, statistic in names
     ]
     return pd.DataFrame(rows, columns=["subject", "feature", "half_life", "statistic"])
 
@@ -48,7 +54,5 @@ class Past:
 
     @cached_property
     def history(self) -> _core.History:
-        lives = half_lives(self.settings)
-        floors = (self.settings.floor * np.sqrt(np.minimum(lives, 1))).tolist()
         clock = clock_for_decay(self.events, self.count, self.horizon)
-        return _core.History(self.projection, (lives, floors), clock, self.n_jobs)
+        return _core.History(self.projection, decay(self.settings), clock, self.n_jobs)

@@ -32,6 +32,13 @@ class Settings:
     #: The length of the forecaster's shortlist, and its least length for each row that is asked for.
     shortlist: int = 40_000
     sets_per_row: int = 5
+    #: Completion is trained on cuts at these shares of the events. The first has this many
+    #: questions, and each further one this share of those before.
+    completion_cuts: tuple[float, ...] = (0.9, 0.8, 0.7, 0.6, 0.5)
+    n_questions: int = 600
+    question_recency: float = 0.8
+    #: The precision of the normal prior on each of its weights.
+    completion_shrinkage: float = 200.0
 
 
 SETTINGS = Settings()
