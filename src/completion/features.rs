@@ -9,7 +9,7 @@ use crate::features::parts::{MEMBER_NAMES, logs};
 use crate::features::{ALL_LANES, Column, Names, PLAIN, name_columns};
 use crate::history::{LANES, Lanes};
 
-pub const WIDTH: usize = 64;
+pub const WIDTH: usize = 65;
 pub type Row = [f32; WIDTH];
 
 const LIFT_NAMES: Names = &[
@@ -43,6 +43,7 @@ pub fn columns() -> Vec<Column> {
         ("groups", SHARE_NAMES, &["share"]),
         ("fit", FIT_NAMES, &["log"]),
         ("query size", PER_MEMBER_NAMES, &["per member"]),
+        ("ties", &[("conditional share", PLAIN)], &["log"]),
     ])
 }
 
@@ -51,11 +52,17 @@ pub struct Support {
     pub votes: Vec<Votes>,
     /// Nodes × the query's members: the weight of their groups, each divided by its size less one.
     pub ties: Vec<Lanes>,
+    /// The sum over the members of the share of their events that the node was in.
+    pub conditional: Vec<f32>,
 }
 
 impl Support {
     pub fn new(n_nodes: usize, n_members: usize) -> Self {
-        Self { votes: vec![Votes::default(); n_nodes], ties: vec![[0.0; LANES]; n_nodes * n_members] }
+        Self {
+            votes: vec![Votes::default(); n_nodes],
+            ties: vec![[0.0; LANES]; n_nodes * n_members],
+            conditional: vec![0.0; n_nodes],
+        }
     }
 }
 
@@ -95,6 +102,7 @@ pub fn write_rows(
             &[0, 1].map(|end| (node.era[end] - era[end]).abs()),
             &[node.values[0], node.values[2], logged[ANY * LANES], logged[RARE * LANES + 1]]
                 .map(|value| value * per_member),
+            &[(support.conditional[place] * per_member + 0.01).ln()],
         ];
         let mut values = parts.into_iter().flatten();
         rows.push(from_fn(|_| values.next().copied().unwrap_or_default()));

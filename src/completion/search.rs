@@ -160,13 +160,17 @@ impl Search {
         let (n_listed, n_members) = (self.shortlist.len(), self.query.len());
         let mut support = Support::new(n_listed, n_members);
         let (mut candidates, mut members) = (Vec::new(), Vec::new());
+        let per_event: Vec<f32> =
+            self.query.iter().map(|&u| (index.nodes[u as usize].n_events as f32).recip()).collect();
         for voter in &self.neighborhood.voters {
             let group = &index.members[voter.group as usize];
             self.sort_out(group, n_listed, &mut candidates, &mut members);
+            let n_events = index.groups[voter.group as usize].n_events as f32;
             let tie = voter.weight.map(|weight| weight / (group.len() - 1) as f32);
             for &candidate in &candidates {
                 voter.add_to(&mut support.votes[candidate], 1.0);
                 for &member in &members {
+                    support.conditional[candidate] += n_events * per_event[member];
                     let sums = &mut support.ties[candidate * n_members + member];
                     (0..LANES).for_each(|lane| sums[lane] += tie[lane]);
                 }

@@ -77,16 +77,28 @@ def gather_questions(events: Events, settings: Settings, n_jobs: int | None) -> 
     return windows
 
 
-def learn_weights(windows: list[Questions], prior: Vector, shrinkage: float) -> Vector:
+def learn_weights(windows: list[Questions], prior: Vector, shrinkage: float, hedge: float = 0) -> Vector:
+    """Return the softmax's weights. `hedge` is added to that of the last feature, the plain share of
+    the members' events: unlike the fitted weights, it does not lean on how the windows happened to go.
+    """
     if not any(len(own.features) for own in windows):
         return prior
-    weights = np.repeat([own.weight for own in windows], [len(own.features) for own in windows])
+    counts = np.repeat([own.weight for own in windows], [len(own.features) for own in windows])
     features = np.concatenate([own.features for own in windows])
     offered = np.concatenate([own.offered for own in windows])
-    # How far the prior holds at all is one number, which a few questions can settle.
-    scores = (features @ prior.astype(features.dtype))[:, :, None]
-    (trust,) = fit_softmax(scores, offered, weights, np.ones(1), np.ones(1))
-    return fit_softmax(features, offered, weights, trust * prior, np.full(len(prior), shrinkage), TOLERANCE)
+
+    def tempered(weights: Vector) -> Vector:
+        """How far some weights hold at all is one number, which a few questions can settle."""
+        scores = (features.reshape(-1, len(weights)) @ weights.astype(features.dtype)).reshape(
+            *offered.shape, 1
+        )
+        return weights * fit_softmax(scores, offered, counts, np.ones(1), np.ones(1), 0.1)
+
+    weights = fit_softmax(
+        features, offered, counts, tempered(prior), np.full(len(prior), shrinkage), TOLERANCE
+    )
+    weights[-1] += hedge
+    return weights if not hedge else tempered(weights)
 
 
 def learn_on_shortlist(windows: list[Questions], prior: Vector) -> Vector:
@@ -110,7 +122,9 @@ def train(events: Events, settings: Settings, n_jobs: int | None) -> tuple[Model
     """Return the model, and the number of events that it was learned from."""
     windows = gather_questions(events, settings, n_jobs)
     with blas_threads(1):
-        weights = learn_weights(windows, model.pooled_weights("completion"), settings.completion_shrinkage)
+        weights = learn_weights(
+            windows, model.pooled_weights("completion"), settings.completion_shrinkage, settings.hedge
+        )
         on_shortlist = learn_on_shortlist(windows, model.pooled_weights("on shortlist"))
     learned = Model(weights.tolist(), on_shortlist.tolist(), learn_vote_weight(windows))
     return learned, sum(own.n_events for own in windows)

@@ -37,8 +37,10 @@ class Settings:
     completion_cuts: tuple[float, ...] = (0.9, 0.8, 0.7, 0.6, 0.5)
     n_questions: int = 600
     question_recency: float = 0.8
-    #: The precision of the normal prior on each of its weights.
+    #: The precision of the normal prior on each of its weights, and the fixed weight that it adds to
+    #: the plain share of the members' events.
     completion_shrinkage: float = 200.0
+    hedge: float = 0.25
 
 
 SETTINGS = Settings()
