@@ -29,7 +29,7 @@ def build_parser() -> ArgumentParser:
     def command(name: str, summary: str) -> ArgumentParser:
         own = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
         if name != "demo":
-            reading.add_reading(own)
+            reading.add_reading(own, several=name != "suggest")
         return own
 
     command("demo", "run both jobs on simulated data")

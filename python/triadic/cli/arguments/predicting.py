@@ -1,4 +1,4 @@
-"""The arguments of `predict` and `backtest`."""
+"""The arguments of `predict`, `backtest` and `suggest`."""
 
 from argparse import ArgumentParser, ArgumentTypeError
 
@@ -70,3 +70,16 @@ def add_commands(command: AddCommand) -> None:
     for own in (predict, backtest):
         _add_question(own)
         add_output(own)
+    _add_suggestions(command("suggest", "name the nodes that most likely belong with the given ones"))
+
+
+def _add_suggestions(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    # With nargs="*", members that follow an option would be refused.
+    add(
+        "members", nargs="+", default=[], metavar="NODE", help="the group so far; may be empty"
+    ).required = False
+    add("--top", "-k", type=positive, default=10, metavar="K", help="how many (default: 10)")
+    add("--among", action="append", metavar="NODES", help="only these nodes, between commas")
+    add("--backtest", action="store_true", help="instead, show how well each method would have done")
+    add_output(parser)

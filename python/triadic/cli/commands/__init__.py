@@ -14,6 +14,7 @@ _MODULES = {
     "info": "reading",
     "predict": "predicting",
     "backtest": "predicting",
+    "suggest": "suggesting",
     "cluster": "communities",
     "report": "report",
 }

@@ -3,7 +3,6 @@
 import sys
 import warnings
 from argparse import Namespace
-from collections.abc import Hashable
 from typing import Any
 
 import triadic as td
@@ -16,6 +15,7 @@ from ...io.attributes import read_attribute
 from ...predict import Forecaster
 from ...predict.backtesting import METHODS, make_predictor
 from ..terminal import say
+from .naming import find_nodes
 from .output import save, show
 from .reading import read_input
 from .scheduler import cluster_client
@@ -91,17 +91,10 @@ def predictor_of(arguments: Namespace) -> Any:
 def restriction_of(arguments: Namespace, events: Events) -> dict[str, Any]:
     """Return the arguments of `top` that were given."""
     found: dict[str, Any] = {
-        name: [node for text in texts for node in _named(text, events)]
+        name: find_nodes(texts, nodes_of(events))
         for name in ("containing", "among")
         if (texts := getattr(arguments, name))
     }
     if arguments.across:
         found["across"] = read_attribute(arguments.across, nodes_of(events), arguments.across_column)
     return found
-
-
-def _named(text: str, events: Events) -> list[Hashable]:
-    """One node, or several between commas. A name may hold a comma itself."""
-    nodes = nodes_of(events)
-    texts = [text] if nodes.match(text) is not None else [part.strip() for part in text.split(",")]
-    return [nodes.find_text(part) for part in texts]
