@@ -156,6 +156,10 @@ class Nodes:
         """Return the label that a user means by some text, if any."""
         return self._by_text.get(text, self._by_text.get(text.casefold()))
 
+    def positions_of_texts(self, texts: Iterable[str]) -> NDArray[np.intp]:
+        """Return the index of the node that each text means, or -1."""
+        return self.index.get_indexer(self._index_of(np.fromiter(map(self.match, texts), object)))
+
     def find_text(self, text: str) -> Hashable:
         """As `match`, but an unknown text is an error."""
         if (label := self.match(text)) is None:

@@ -1,5 +1,6 @@
 """Files and other libraries' objects, in and out."""
 
+from .attributes import read_attributes
 from .export import to_networkx, to_xgi
 from .objects import as_data, as_events, as_graph
 from .reader import read, read_events, read_graph
@@ -10,6 +11,7 @@ __all__ = [
     "as_events",
     "as_graph",
     "read",
+    "read_attributes",
     "read_events",
     "read_graph",
     "to_networkx",

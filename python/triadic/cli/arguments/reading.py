@@ -5,8 +5,13 @@ from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction
 from .shared import AddCommand, add_output, add_scheduler, names, positive
 
 
-def add_reading(parser: ArgumentParser) -> None:
-    parser.add_argument("file", help="a table, a graph file, or a folder in the three-file format")
+def add_reading(parser: ArgumentParser, several: bool = True) -> None:
+    """Add FILE and the reading options. A command with positionals of its own cannot take `several` files."""
+    parser.add_argument("file", help="a table, a graph file, a folder of data, or a git repository")
+    parser.set_defaults(more_files=[])
+    if several:
+        parser.add_argument("more_files", nargs="*", metavar="file", help="further files of the same kind")
+    parser.add_argument("--attributes", metavar="TABLE", help="a table with a row for each node")
     group = parser.add_argument_group(
         "reading the file; needed only where it is ambiguous", argument_default=SUPPRESS
     )

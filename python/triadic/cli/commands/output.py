@@ -14,9 +14,15 @@ from ..terminal import say
 _OTHER_OUTPUTS = {"info": [".hif"], "cluster": [".graphml"]}
 
 
+def files_of(arguments: Namespace) -> list[str]:
+    return [arguments.file, *arguments.more_files]
+
+
 def check_output(arguments: Namespace) -> None:
     if getattr(arguments, "output", None):
-        for source in filter(None, (arguments.file, getattr(arguments, "across", None))):
+        for source in filter(
+            None, (*files_of(arguments), arguments.attributes, getattr(arguments, "across", None))
+        ):
             _check_output(Path(arguments.output).expanduser(), Path(source).expanduser(), arguments.command)
 
 

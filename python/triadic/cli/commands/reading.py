@@ -6,9 +6,12 @@ from collections.abc import Callable
 from dataclasses import fields
 from typing import Any
 
+import pandas as pd
+
 from ... import describe
 from ..._advice import Omission
-from ...io import read
+from ...data import Events, Graph
+from ...io import read, read_attributes
 from ...io.options import Options
 from ..terminal import say
 from .output import save
@@ -27,10 +30,17 @@ def read_input(reader: Callable[..., Any], arguments: Namespace, **defaults: Any
     return data
 
 
+def attributes_of(arguments: Namespace, data: Events | Graph) -> pd.DataFrame | None:
+    """Return the table of `--attributes`, indexed by the data's nodes, if one was given."""
+    return read_attributes(arguments.attributes, data) if arguments.attributes else None
+
+
 def info(arguments: Namespace) -> None:
     data = read_input(read, arguments)
     for note in data.notes:
         say(f"{'read as':<18}{note}")
+    if (attributes := attributes_of(arguments, data)) is not None:
+        say(f"{'attributes':<18}{describe.attributes(attributes)}")
     with cluster_client(arguments) as client:
         for name, value in describe.facts(data, arguments.jobs, client).items():
             say(f"{name:<18}{value}")
