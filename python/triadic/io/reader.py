@@ -22,6 +22,7 @@ from .assemble import SHAPES, from_cells, from_table
 from .columns import Table
 from .delimited import Cells, parse_text, parse_workbook
 from .finish import finish, to_events, to_graph
+from .git import is_repository, read_git
 from .hypergraphs import parse_json
 from .matrices import is_matrix_market, parse_matrix_market
 from .options import Options, Reading
@@ -126,6 +127,8 @@ def _naming(path: Path) -> Iterator[None]:
 
 
 def _parse(path: Path, reading: Reading) -> Events | Graph:
+    if is_repository(path):
+        return read_git(path)
     if (parts := find_parts(path)) is not None:
         return read_simplices(parts, reading)
     if not path.exists():
