@@ -13,8 +13,9 @@ import pyarrow as pa
 import pytest
 
 import triadic as td
-from triadic.io import ids, read
-from triadic.io.columns import TEXT
+from triadic.io import read
+from triadic.io.build import ids
+from triadic.io.table import TEXT
 
 LONG = "event,node,time\ne1,Ann,2021-03-14\ne2,Bo,2021-02-01\ne1,Bo,2021-03-14\n"
 LONG += "e1,Çelik,2021-03-14\ne2,Di,2021-02-01\n"

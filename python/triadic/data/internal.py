@@ -111,9 +111,9 @@ def find_meetings(
     return events._core.meetings(sets, (start, end), alone, n_jobs)
 
 
-def with_notes(data: Data, *notes: str) -> Data:
-    """Return the same data with further notes."""
-    return _replaced(data, _notes=(*data.notes, *notes))
+def with_notes(data: Data, *notes: str, first: bool = False) -> Data:
+    """Return the same data with further notes, after its own unless they come `first`."""
+    return _replaced(data, _notes=(*notes, *data.notes) if first else (*data.notes, *notes))
 
 
 def with_nodes(data: Data, nodes: Nodes) -> Data:

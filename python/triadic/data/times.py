@@ -1,7 +1,6 @@
 """Turns what users give as times into numbers or date-times, without guessing."""
 
 import re
-import warnings
 from collections.abc import Iterable
 from datetime import date, timedelta
 from numbers import Real
@@ -11,15 +10,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from pandas.api.types import infer_dtype
-from pandas.tseries.api import guess_datetime_format
 
-from .._advice import Refusal
+from .dates import parse_texts
 
 Times: TypeAlias = pd.Index
 
 _DAYS = {"d": 1, "w": 7, "week": 7, "mo": 30, "month": 30, "y": 365, "year": 365}
-_YEAR_LAST = re.compile(r"^(?:[A-Za-z]+,? )?(\d{1,2})[-/. ](\d{1,2})[-/. ](?:\d{4}|\d{2})(?:$|[ T,])")
-_HAS_YEAR = re.compile(r"\d{4}|\d+\W+\w+\W+\d\d(?:$|[ T,])(?<!:\d\d)")
+#: What a number can count since 1970, and "year" for years themselves.
+TIME_UNITS = ("s", "ms", "us", "ns", "d", "year")
 
 
 def as_times(values: Iterable[Any], dayfirst: bool | None = None) -> Times:
@@ -51,56 +49,23 @@ def as_times(values: Iterable[Any], dayfirst: bool | None = None) -> Times:
     raise TypeError(f"times must be numbers or dates, not such as {times[0]!r}")
 
 
+def as_dates(numbers: Times, unit: str) -> Times:
+    """Return the dates that numbers in one of the `TIME_UNITS` stand for."""
+    if isinstance(numbers, pd.DatetimeIndex):
+        return numbers
+    try:
+        if unit != "year":
+            return pd.to_datetime(numbers, unit=unit.replace("d", "D"))
+        return pd.to_datetime(numbers.astype(str).str.removesuffix(".0"), format="%Y")
+    except (ValueError, OverflowError, FloatingPointError):
+        raise ValueError(f"times up to {numbers.max()} are no dates in the unit {unit!r}") from None
+
+
 def _parse(texts: Times, dayfirst: bool | None) -> Times:
-    if texts.str.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?").all():
-        return as_times(pd.to_numeric(texts))
-    zoned = texts.str.contains(r":\d\d(?:\.\d+)? ?(?:Z|UTC|GMT|[-+]\d\d(?::?\d\d)?)(?: \(\w+\))?$")
-    if zoned.any() and not zoned.all():
-        raise ValueError(f"the time {texts[zoned][0]!r} has a time zone, but {texts[~zoned][0]!r} has none")
-    utc = bool(zoned.any())
-    times = pd.to_datetime(texts, format="ISO8601", utc=utc, errors="coerce")
-    if not times.hasnans:
-        return times
-    # A parser would complete "10:30" or "March 3" from today's date.
-    dated = texts.str.contains(_HAS_YEAR.pattern)
-    if not dated.all():
-        raise ValueError(f"the time {texts[~dated][0]!r} is neither a number nor a date with a year")
-    dayfirst = _is_day_first(texts) if dayfirst is None else dayfirst
-    with warnings.catch_warnings(action="ignore", category=UserWarning):
-        spelling = guess_datetime_format(texts[0], dayfirst=dayfirst and bool(_YEAR_LAST.match(texts[0])))
-        times = pd.to_datetime(texts, format=spelling or "ISO8601", utc=utc, errors="coerce")
-        if times.hasnans:
-            # Spellings differ from row to row. Only those that end in the year can have the day first.
-            last = np.asarray(texts.str.match(_YEAR_LAST.pattern))
-            parts = [
-                pd.Series(
-                    pd.to_datetime(texts[rows], format="mixed", dayfirst=first, utc=utc, errors="coerce"),
-                    np.flatnonzero(rows),
-                )
-                for rows, first in ((last, dayfirst), (~last, False))
-                if rows.any()
-            ]
-            times = pd.DatetimeIndex(pd.concat(parts).sort_index())
+    times = parse_texts(texts, dayfirst)
     if times.hasnans:
-        raise ValueError(f"the time {texts[times.isna()][0]!r} is neither a number nor a date")
-    return times
-
-
-def _is_day_first(texts: Times) -> bool:
-    fields = texts.str.extract(_YEAR_LAST.pattern).astype(float).to_numpy()
-    day_first, month_first = fields[:, 0] > 12, fields[:, 1] > 12
-    if day_first.any() and month_first.any():
-        raise ValueError(
-            f"the date {texts[day_first][0]!r} has the day first, but {texts[month_first][0]!r} the month"
-        )
-    unclear = np.abs(fields[:, 0] - fields[:, 1]) > 0
-    if unclear.any() and not (day_first.any() or month_first.any()):
-        raise Refusal(
-            f"the date {texts[unclear][0]!r} could have the day or the month first; say which with",
-            {"dayfirst": True},
-            {"dayfirst": False},
-        )
-    return bool(day_first.any())
+        raise ValueError(f"the time {texts[times.isna()][0]!r} is neither a number nor a date with a year")
+    return as_times(times)
 
 
 def sort_keys(times: Times) -> NDArray[np.int64]:

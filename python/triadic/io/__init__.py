@@ -1,16 +1,19 @@
 """Files and other libraries' objects, in and out."""
 
 from .attributes import read_attributes
+from .convert import as_data, as_events, as_graph
+from .description import Description
 from .export import to_networkx, to_xgi
 from .git import read_git
-from .objects import as_data, as_events, as_graph
-from .reader import read, read_events, read_graph
+from .reader import describe, read, read_events, read_graph
 from .writer import write
 
 __all__ = [
+    "Description",
     "as_data",
     "as_events",
     "as_graph",
+    "describe",
     "read",
     "read_attributes",
     "read_events",

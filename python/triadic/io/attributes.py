@@ -10,8 +10,9 @@ from .._advice import Refusal
 from ..data import Events, Graph
 from ..data.internal import nodes_of
 from ..data.labels import Nodes
-from .columns import TEXT
+from .options import Options, Reading
 from .reader import PathLike, read_table
+from .table import TEXT
 
 
 def read_attributes(path: PathLike, data: Events | Graph) -> pd.DataFrame:
@@ -36,8 +37,8 @@ def read_attribute(path: PathLike, nodes: Nodes, column: str | None = None) -> d
 
 
 def _by_node(path: PathLike, nodes: Nodes) -> pd.DataFrame:
-    table = read_table(path)
-    cells = [column.cast(TEXT).to_pandas().fillna("").str.strip() for column in table.columns]
+    table = read_table(path, Reading(Options(), None))
+    cells = [table[name].cast(TEXT).to_pandas().fillna("").str.strip() for name in table.names]
     found = [nodes.positions_of_texts(own) for own in cells]
     key = max(range(len(cells)), key=lambda index: len(set(found[index]) - {-1}))
     known = found[key] >= 0

@@ -4,8 +4,8 @@ from collections.abc import Hashable, Iterable
 from typing import Any
 
 from .._extras import require
-from .hypergraphs import timestamps
-from .objects import as_events, as_graph
+from .convert import as_events, as_graph
+from .formats.hypergraphs import timestamps
 
 
 def to_xgi(events: Any) -> Any:

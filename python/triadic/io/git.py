@@ -16,6 +16,7 @@ from .._checks import one_of
 from ..data import Events
 from ..data.internal import with_notes
 from ..data.times import window_starts
+from .description import Summary
 
 #: Inside a hook these name another repository than the one that was asked for.
 _LOCATION_VARIABLES = {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"}
@@ -59,13 +60,17 @@ def read_git(
     changes["file"] = _last_names(changes)
     if by == "commit":
         events = _group(changes, ["commit"], "file")
-        events = with_notes(events, "a git history: each commit is a group of files; merges are skipped")
+        events = with_notes(
+            events, Summary("a git history: each commit is a group of files; merges are skipped")
+        )
         events = events if window is None else events.merge(window)
     else:
         window = "30d" if window is None else window
         changes["time"] = window_starts(pd.Index(changes["time"]), window)
         events = _group(changes, ["file", "time"], "author")
-        events = with_notes(events, f"a git history: a file's authors in a window of {window} are a group")
+        events = with_notes(
+            events, Summary(f"a git history: a file's authors in a window of {window} are a group")
+        )
     if is_shallow:
         return with_notes(events, Omission("a shallow clone: left out the older history"))
     return events

@@ -1,50 +1,58 @@
-"""Chooses the reader for a file."""
+"""Reads files: parse, infer a description, then build strictly by it."""
 
 import errno
 import os
-import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
-import msgspec
-import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet
 
 from .._advice import Refusal
-from .._checks import one_of
 from ..data import Events, Graph
-from . import networks
-from .assemble import SHAPES, from_cells, from_table
-from .columns import Table
-from .delimited import Cells, parse_text, parse_workbook
-from .finish import finish, to_events, to_graph
+from .build.finish import finish, to_events, to_graph
+from .description import Description
+from .formats import bibliography, edge_lists, hypergraphs, networks, records
+from .formats.delimited import parse_text
+from .formats.mail import parse_mbox
+from .formats.matrix_market import parse_matrix_market
+from .formats.signatures import START_BYTES, binary_format, check_is_read, text_format
+from .formats.simplices import find_parts, read_simplices
+from .formats.workbook import parse_workbook
 from .git import is_repository, read_git
-from .hypergraphs import parse_json
-from .matrices import is_matrix_market, parse_matrix_market
-from .options import Options, Reading
-from .simplices import find_parts, read_simplices
-from .source import extension, read_bytes, read_utf8
-
-FORMATS = (*SHAPES, "hif", "json", "jsonl", "konect", "mtx", *networks.FORMATS)
-_PARQUET, _WORKBOOKS = {".parquet", ".pq"}, {".xlsx", ".xlsm"}
-_BY_EXTENSION = {
-    ".hif": "hif",
-    ".json": "json",
-    ".jsonl": "jsonl",
-    ".ndjson": "jsonl",
-    ".graphml": "graphml",
-    ".gml": "gml",
-}
+from .infer.rules import infer
+from .options import FORMATS, Options, Reading, Wanted
+from .several import join_data, join_tables
+from .source import as_utf8, extension, read_bytes
+from .table import Table
 
 PathLike = str | os.PathLike[str]
+Paths = PathLike | Iterable[PathLike]
+Parsed = Table | Events | Graph
+
+_PARSERS: dict[str, Callable[[str, Reading], Parsed]] = {
+    "hif": hypergraphs.parse_hif,
+    "json": records.parse_json,
+    "jsonl": records.parse_json_lines,
+    "konect": edge_lists.parse_konect,
+    "edgelist": edge_lists.parse_networkx_edges,
+    "mtx": parse_matrix_market,
+    "graphml": networks.parse_graphml,
+    "gml": networks.parse_gml,
+    "gexf": networks.parse_gexf,
+    "pajek": networks.parse_pajek,
+    "dl": networks.parse_dl,
+    "bibtex": bibliography.parse_bibtex,
+    "ris": lambda text, _: bibliography.parse_tagged(text, "ris"),
+    "wos": lambda text, _: bibliography.parse_tagged(text, "wos"),
+    "medline": lambda text, _: bibliography.parse_tagged(text, "medline"),
+}
 
 
-def read_events(path: PathLike, **options: Any) -> Events:
-    """Read events from a file, or from a folder in the three-file format.
+def read_events(path: Paths, **options: Any) -> Events:
+    """Read events from a file, a list of files, a folder of data, or a git repository.
 
     Common shapes and column names need no options; `events.notes` says how the file was
     understood. Where a file is ambiguous, the error names the option that settles it.
@@ -58,18 +66,22 @@ def read_events(path: PathLike, **options: Any) -> Events:
     time
         The column of times; False uses the order of the rows.
     format
-        Such as "groups" (one a line), "contacts" (t i j) or "edges".
+        Such as "groups" (one a line), "contacts" (t i j), "edges", "onehot" or "incidence".
+    undated, several_times
+        "skip" leaves out rows without a time; "last" or "first" chooses among the times of an event's rows.
+    time_unit
+        Makes dates of numbers that count "s", "ms", "us", "ns" or "d" since 1970, or are a "year".
     max_size
         Leave out events with more members.
     window
-        Merge the events of each window of time.
-    header, sep, member_sep, encoding, dayfirst, ignore_case, sheet
+        One event for each window of time; with an event key, for each key and window.
+    header, comments, sep, member_sep, encoding, dayfirst, date_format, ignore_case, sheet, long_rows, unkeyed
         See docs/inputs.md.
     """
-    return to_events(read_file(path, Options(**options), "events"))
+    return to_events(read_files(path, Options(**options), "events"))
 
 
-def read_graph(path: PathLike, **options: Any) -> Graph:
+def read_graph(path: Paths, **options: Any) -> Graph:
     """Read a graph from a file. A file of events gives the graph of the pairs that met.
 
     Takes the options of `read_events`, and:
@@ -81,41 +93,71 @@ def read_graph(path: PathLike, **options: Any) -> Graph:
     weight
         The column or attribute of weights; False ignores them.
     missing
-        The values that stand for a missing answer in a square matrix.
+        The values that stand for a missing answer in a matrix, or for no member in a table.
+    relation
+        One of the relations of a Pajek file.
     """
-    return to_graph(read_file(path, Options(**options), "graph"))
+    return to_graph(read_files(path, Options(**options), "graph"))
 
 
-def read(path: PathLike, **options: Any) -> Events | Graph:
+def read(path: Paths, **options: Any) -> Events | Graph:
     """Read a file as whichever it holds, events or a graph."""
-    return read_file(path, Options(**options), None)
+    return read_files(path, Options(**options), None)
 
 
-def read_file(path: PathLike, options: Options, wanted: Literal["events", "graph"] | None) -> Events | Graph:
-    path, reading = Path(path).expanduser(), Reading(options, wanted)
-    if options.format is not None:
-        one_of("format", options.format, FORMATS)
-    with _naming(path):
-        return finish(_parse(path, reading), reading)
+def describe(path: PathLike, **options: Any) -> Description:
+    """Return the description by which `read` would read a table, without building anything."""
+    with naming(path):
+        return infer(read_table(path, Reading(Options(**options), None)), Options(**options), None)
 
 
-def read_table(path: PathLike) -> Table:
-    """Read a plain table, whatever its columns mean."""
-    path, reading = Path(path).expanduser(), Reading(Options(), None)
-    with _naming(path):
-        if extension(path) in _PARQUET:
-            return _parse_parquet(read_bytes(path))
-        is_workbook = extension(path) in _WORKBOOKS
-        parsed = (
-            parse_workbook(read_bytes(path), reading)
-            if is_workbook
-            else parse_text(read_utf8(path, reading.options.encoding), reading)
+def read_files(paths: Paths, options: Options, wanted: Wanted) -> Events | Graph:
+    """Tables with the same columns are read as one. Other files are read one by one, and added up."""
+    if not isinstance(paths, str | os.PathLike | Iterable) or isinstance(paths, bytes):
+        raise TypeError(f"a path or a list of paths is needed, not {type(paths).__name__}")
+    files = [Path(path).expanduser() for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+    if not files:
+        raise ValueError("the list of files is empty")
+    parts: dict[Path, tuple[Parsed, Reading]] = {}
+    for path in files:
+        with naming(path):
+            if any(path.resolve() == other.resolve() for other in parts):
+                raise ValueError("it is given twice")
+            reading = Reading(options, wanted)
+            if path.suffix.lower() == ".adjlist":
+                reading = replace(
+                    reading, options=options.with_defaults({"format": "adjlist", "header": False})
+                )
+            parts[path] = _parse(path, reading), reading
+    if len(parts) > 1 and (joined := join_tables(parts)) is not None:
+        with naming(f"{files[0]} and {len(files) - 1} more"):
+            return finish(*joined)
+    if len(parts) == 1:
+        with naming(files[0]):
+            return finish(*parts[files[0]])
+    # Windows and sizes concern the sum.
+    own = replace(options, window=None, max_size=None)
+    found = []
+    for path, (parsed, reading) in parts.items():
+        with naming(path):
+            found.append(finish(parsed, replace(reading, options=own, wanted=wanted)))
+    with naming(f"{files[0]} and {len(files) - 1} more"):
+        return finish(
+            join_data(found), Reading(Options(window=options.window, max_size=options.max_size), wanted)
         )
-        return parsed if isinstance(parsed, Table) else parsed.to_table()
+
+
+def read_table(path: PathLike, reading: Reading) -> Table:
+    """Read a plain table, whatever its columns mean."""
+    with naming(path):
+        table = _parse(Path(path).expanduser(), reading)
+        if not isinstance(table, Table):
+            raise ValueError("it is not a table")
+        return table
 
 
 @contextmanager
-def _naming(path: Path) -> Iterator[None]:
+def naming(path: PathLike) -> Iterator[None]:
     """Make every refusal name the file."""
     try:
         yield
@@ -126,99 +168,37 @@ def _naming(path: Path) -> Iterator[None]:
         raise Refusal(str(error), filename=str(path)) from error
 
 
-def _parse(path: Path, reading: Reading) -> Events | Graph:
-    if is_repository(path):
-        return read_git(path)
+def _parse(path: Path, reading: Reading) -> Parsed:
     if (parts := find_parts(path)) is not None:
         return read_simplices(parts, reading)
+    if path.is_dir():
+        return _parse_folder(path)
     if not path.exists():
         raise FileNotFoundError(errno.ENOENT, "no such file", str(path))
-    suffix = extension(path)
-    if suffix in _PARQUET:
-        return from_table(_parse_parquet(read_bytes(path)), reading)
-    if suffix in _WORKBOOKS:
-        return _interpret(parse_workbook(read_bytes(path), reading), reading)
-    if suffix in {".xls", ".ods"}:
-        raise ValueError(f"{suffix} files are not read; save it as .xlsx or .csv")
-
-    content = read_utf8(path, reading.options.encoding)
-    format = reading.options.format
-    if format is None or format in SHAPES:
-        format = _BY_EXTENSION.get(suffix) or _recognise(content[:10_000].decode(errors="ignore"))
-    if format is None:
-        return _interpret(parse_text(content, reading), reading)
-    if format == "konect":
-        return _parse_konect(content, reading)
-    text = content.decode()
-    match "json" if format == "jsonl" and re.match(r"\s*\[\s*\{", text) else format:
-        case "hif" | "json":
-            parsed = parse_json(text, reading)
-            return parsed if isinstance(parsed, Events) else _from_items(parsed, reading)
-        case "jsonl":
-            try:
-                return _from_items(msgspec.json.Decoder().decode_lines(text), reading)
-            except (msgspec.DecodeError, RecursionError) as error:
-                raise ValueError(f"it is not valid JSON Lines: {error}") from error
-        case "mtx":
-            return parse_matrix_market(text, reading)
-    return networks.parse_network(text, format, reading)
+    given = reading.options.format if reading.options.format in FORMATS else None
+    if given == "mbox" or path.suffix.lower() == ".mbox":
+        return parse_mbox(path, reading)  # It may be far larger than memory.
+    content, suffix = read_bytes(path), extension(path)
+    match given or binary_format(content[:START_BYTES], suffix):
+        case "parquet":
+            return records.parse_parquet(content)
+        case "xlsx":
+            return parse_workbook(content, reading)
+        case "mbox":
+            return parse_mbox(path, reading)
+    if not (given or text_format(content[:START_BYTES], suffix)):
+        check_is_read(content[:START_BYTES])
+    content = as_utf8(content, reading.options.encoding)
+    format = given or text_format(content[:START_BYTES], suffix)
+    return parse_text(content, reading) if format is None else _PARSERS[format](content.decode(), reading)
 
 
-def _parse_parquet(content: bytes) -> Table:
-    try:
-        return Table.from_frame(pyarrow.parquet.read_table(pa.BufferReader(content)))
-    except (pa.ArrowException, OSError) as error:
-        raise ValueError(f"it is not valid Parquet: {error}") from error
-
-
-def _recognise(start: str) -> str | None:
-    """Return the format whose signature the text starts with, if any."""
-    if is_matrix_market(start):
-        return "mtx"
-    if re.match(r"\s*%\s*(bip|sym|asym)\b", start):
-        return "konect"
-    if re.search(r"(?im)^\s*\*vertices\s+\d", start):
-        return "pajek"
-    if re.match(r'\s*\{\s*"', start):
-        return "json"
-    return "graphml" if re.match(r"\s*<", start) and "<graphml" in start else None
-
-
-def _interpret(parsed: Table | Cells, reading: Reading) -> Events | Graph:
-    return from_table(parsed, reading) if isinstance(parsed, Table) else from_cells(parsed, reading)
-
-
-def _from_items(items: list[Any], reading: Reading) -> Events | Graph:
-    """JSON objects are a table's rows, and JSON arrays are groups."""
-    kinds = set(map(type, items))
-    if kinds == {list}:
-        return Events(items)
-    if kinds != {dict}:
-        raise ValueError("it must hold either objects, one for each row, or arrays of members")
-    return from_table(Table.from_frame(pd.DataFrame(items, dtype=object)), reading)
-
-
-def _parse_konect(content: bytes, reading: Reading) -> Events | Graph:
-    """The columns are two ids, then a weight and a time. With `bip` the second id is the event."""
-    options, kind = reading.options, re.match(rb"\s*%\s*(\w*)", content)
-    reading.options = replace(options, header=False, sep=" ")
-    cells = parse_text(content, reading)
-    table = cells.to_table() if isinstance(cells, Cells) else cells
-    width = len(table.names)
-    found: dict[str, Any] = {"time": 4 if width > 3 else False}
-    if kind and kind[1] == b"bip":
-        found |= {"node": 1, "event": 2}
-    else:
-        found |= {
-            "members": (1, 2),
-            "weight": 3 if width > 2 else False,
-            "directed": bool(kind and kind[1] == b"asym"),
-        }
-    found = {key: value for key, value in found.items() if getattr(options, key) is None}
-    if kind and kind[1] == b"sym":
-        found["directed"] = False
-    reading.options = replace(options, **found)
-    reading.notes.append("KONECT")
-    data = from_table(table, reading)
-    reading.options = options
-    return data
+def _parse_folder(folder: Path) -> Parsed:
+    if is_repository(folder):
+        return read_git(folder)
+    if not records.parquet_files(folder):
+        raise ValueError(
+            "it is a folder, but no git repository, and holds no Parquet and no file that ends in -nverts.txt; "
+            "to read several files, list them"
+        )
+    return records.parse_parquet(folder)

@@ -65,10 +65,13 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_utf8(path: Path, encoding: str) -> bytes:
-    """Return the file's text, as UTF-8. A byte-order mark overrides `encoding`, as in a browser."""
+    return as_utf8(read_bytes(path), encoding)
+
+
+def as_utf8(content: bytes, encoding: str) -> bytes:
+    """Return a file's text, as UTF-8. A byte-order mark overrides `encoding`, as in a browser."""
     advice = "name the file's encoding, such as"
     choices = {"encoding": "windows-1252"}, {"encoding": "utf-16le"}
-    content = read_bytes(path)
     try:
         if encoding != "utf-8" or not content.isascii():
             content = webencodings.decode(content, encoding, errors="strict")[0].encode()

@@ -18,7 +18,7 @@ def add_reading(parser: ArgumentParser, several: bool = True) -> None:
     add = group.add_argument
     add(
         "--format",
-        help="long, wide, groups, contacts, edges, matrix, hif, jsonl, konect, mtx, graphml, gml or pajek",
+        help="long, wide, groups, contacts, edges, adjlist, matrix, onehot or incidence; or a file format",
     )
     add("--event", type=names, action="extend", metavar="COLUMNS", help="the columns that identify an event")
     add("--node", metavar="COLUMN", help="the column with one node in each row")
@@ -40,15 +40,23 @@ def add_reading(parser: ArgumentParser, several: bool = True) -> None:
     add("--weight", metavar="COLUMN", help="the column of edge weights")
     add("--no-weight", dest="weight", action="store_false", default=SUPPRESS, help="ignore edge weights")
     add("--header", action=BooleanOptionalAction, help="whether the first row names the columns")
+    add("--comments", action=BooleanOptionalAction, help="whether lines that start with # or %% are comments")
     add("--dayfirst", action=BooleanOptionalAction, help="whether 01/02/2024 is in February")
+    add("--date-format", metavar="FORMAT", help="how dates are written, such as %%y-%%m-%%d")
+    add("--time-unit", metavar="UNIT", help="make dates of numbers: s, ms, us, ns or d since 1970, or year")
+    add("--undated", choices=["skip"], help="leave out rows without a time")
+    add("--several-times", choices=["first", "last"], help="the time of an event whose rows differ in theirs")
+    add("--unkeyed", choices=["skip", "above"], help="leave out rows without an event, or take that above")
+    add("--long-rows", choices=["skip", "trim", "join"], help="what to do with rows longer than the header")
     add("--ignore-case", action=BooleanOptionalAction, help="whether Ann and ANN are the same")
     add("--directed", action=BooleanOptionalAction, help="whether edges keep their direction")
     add("--sep", help=r"what separates cells, such as ; or \t")
     add("--member-sep", metavar="SEP", help="what separates the members within a cell")
     add("--encoding", help="such as windows-1252; the default is UTF-8, or what a byte-order mark says")
     add("--sheet", help="the sheet of a workbook")
-    add("--missing", type=float, action="append", metavar="CODE", help="a matrix's code for a missing answer")
-    add("--window", help="merge the events of each window of time, such as 60 or 1h")
+    add("--relation", help="one of the relations of a Pajek file")
+    add("--missing", action="append", metavar="VALUE", help="a value that stands for no answer or no member")
+    add("--window", help="one event for each window of time, such as 60 or 1h, and each event key")
     add("--max-size", type=positive, metavar="N", help="leave out events with more members")
     parser.add_argument(
         "-j", "--jobs", "--n-jobs", type=int, metavar="N", help="threads (default: all cores)"
@@ -58,4 +66,4 @@ def add_reading(parser: ArgumentParser, several: bool = True) -> None:
 def add_commands(command: AddCommand) -> None:
     info = command("info", "say how a file was understood, and count its triangles")
     add_scheduler(info)
-    add_output(info, "; .hif converts events")
+    add_output(info, "; also .hif for events, and .graphml for a graph")

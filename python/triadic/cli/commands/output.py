@@ -8,10 +8,11 @@ from typing import Any
 
 import pandas as pd
 
-from ...io.writer import TABLE_WRITERS, write
+from ...io.formats.saving import TABLE_WRITERS
+from ...io.writer import write
 from ..terminal import say
 
-_OTHER_OUTPUTS = {"info": [".hif"], "cluster": [".graphml"]}
+_OTHER_OUTPUTS = {"info": [".hif", ".graphml"], "cluster": [".graphml"]}
 
 
 def files_of(arguments: Namespace) -> list[str]:

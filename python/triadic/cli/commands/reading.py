@@ -12,9 +12,10 @@ from ... import describe
 from ..._advice import Omission
 from ...data import Events, Graph
 from ...io import read, read_attributes
+from ...io.description import Summary
 from ...io.options import Options
 from ..terminal import say
-from .output import save
+from .output import files_of, save
 from .scheduler import cluster_client
 
 
@@ -22,8 +23,10 @@ def read_input(reader: Callable[..., Any], arguments: Namespace, **defaults: Any
     options = {
         field.name: getattr(arguments, field.name) for field in fields(Options) if field.name in arguments
     }
-    data = reader(arguments.file, **defaults | options)
+    data = reader(files_of(arguments), **defaults | options)
     if arguments.command != "info":
+        if summary := [note for note in data.notes if isinstance(note, Summary)]:
+            say(f"triadic: read as {'; '.join(summary)}", sys.stderr)
         for note in data.notes:
             if isinstance(note, Omission):
                 say(f"triadic: {note}", sys.stderr)
@@ -44,4 +47,6 @@ def info(arguments: Namespace) -> None:
     with cluster_client(arguments) as client:
         for name, value in describe.facts(data, arguments.jobs, client).items():
             say(f"{name:<18}{value}")
+    for position, line in enumerate(describe.first_few(data)):
+        say(f"{'' if position else 'first events' if isinstance(data, Events) else 'first edges':<18}{line}")
     save(data, arguments)

@@ -1,0 +1,1 @@
+"""Builds events or a graph from a table, strictly by its description."""

@@ -1,0 +1,197 @@
+"""Takes the nodes out of a table's cells."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from ...data.labels import Codes, Nodes
+from ..description import Description
+from ..lists import split
+from ..options import Reading, listed_values
+from ..table import TEXT, Column, Table, is_blank, is_list, is_text, mask, matches, plain, share
+from .ids import Numbered, number, tidied, to_nodes, unmarked
+
+_ERRORS = r"^#(N/A|NAME\?|NULL!|NUM!|REF!|VALUE!|DIV/0!)$"
+_NO_AUTHOR = r"(?i)^(\[(no [^\]]* available|anonymous)\]|et\.? al\.?|others|\.\.\.|…)$"
+#: Programs fill the empty cells of a row with these.
+_PADDING = ("NA", "N/A", "NaN", "nan", "NULL", "null", "None", "-")
+#: The fields that identify a record, such as an author, in order of preference.
+_IDENTITIES = (
+    "author",
+    "name",
+    "display_name",
+    "family",
+    "literal",
+    "address",
+    "email",
+    "login",
+    "text",
+    "id",
+)
+
+
+@dataclass(frozen=True)
+class Rows:
+    """A table's rows with their nodes."""
+
+    table: Table
+    nodes: Nodes
+    #: The nodes of all rows, one row after the other.
+    codes: Codes
+    #: The number of nodes in each row, and in its first column.
+    sizes: NDArray[np.int32]
+    leads: NDArray[np.int32]
+
+    def filter(self, keep: NDArray[np.bool_], drop_nodes: bool = True) -> Self:
+        """Return some rows, and by default only their nodes."""
+        if keep.all():
+            return self
+        codes, nodes = self.codes[np.repeat(keep, self.sizes)], self.nodes
+        if drop_nodes and len(codes) < len(self.codes):
+            seen = np.bincount(codes, minlength=len(nodes)) > 0
+            codes, nodes = (np.cumsum(seen) - 1).astype(np.uint32)[codes], Nodes(nodes.labels[seen])
+        return type(self)(self.table.filter(keep), nodes, codes, self.sizes[keep], self.leads[keep])
+
+
+def find_members(table: Table, description: Description, reading: Reading) -> Rows:
+    """Return the nodes that the members' columns hold."""
+    separators, n_rows = dict(description.separators), len(table)
+    rows_of_cells, numbered = [], []
+    for name in description.members:
+        column, rows = table.chunks(name), None
+        if name in separators:
+            column = split(_without_full_stops(plain(column), separators[name]), separators[name])
+        if is_list(column):
+            column = plain(column)
+            rows = np.repeat(np.arange(n_rows), column.value_lengths().fill_null(0).to_numpy())
+            column = _identities(plain(column.flatten()), name)
+        rows_of_cells.append(rows)
+        numbered.append(_number(column, rows is not None, table, description, reading))
+    if len(numbered) > 2 or description.shape == "groups":
+        numbered = _without_padding(numbered, rows_of_cells, table, description, reading)
+    codes, nodes = to_nodes(numbered, table.typed or bool(description.label_type), reading)
+
+    counts = [
+        (own >= 0).astype(np.int32)
+        if rows is None
+        else np.bincount(rows[own >= 0], minlength=n_rows).astype(np.int32)
+        for own, rows in zip(codes, rows_of_cells, strict=True)
+    ]
+    codes = [own if own.min(initial=0) >= 0 else own[own >= 0] for own in codes]
+    sizes = sum(counts[1:], counts[0])
+    return Rows(table, nodes, _row_by_row(codes, counts, sizes).view(np.uint32), sizes, counts[0])
+
+
+def _row_by_row(
+    codes: list[NDArray[np.int32]], counts: list[NDArray[np.int32]], sizes: Any
+) -> NDArray[np.int32]:
+    """Interleave the columns' nodes, so that each row's stand together."""
+    if len(codes) == 1:
+        return codes[0]
+    joined, next_place = np.empty(sizes.sum(), np.int32), np.cumsum(sizes) - sizes
+    for own, count in zip(codes, counts, strict=True):
+        joined[np.repeat(next_place - (np.cumsum(count) - count), count) + np.arange(len(own))] = own
+        next_place += count
+    return joined
+
+
+def _without_full_stops(column: Column, sep: str) -> Column:
+    """Some programs end each list with a full stop, which no other member has."""
+    cells = column.filter(~is_blank(column))
+    if (
+        sep != "list"
+        and share(cells, r"\.$") > 0.9
+        and share(cells, "[,;]") > 2 * share(cells, r"\. *([,;|]|and|&)")
+    ):
+        return pc.replace_substring_regex(column, r"\.$", "")
+    return column
+
+
+def _identities(items: Column, name: str) -> Column:
+    """Return what identifies each item of a list, if the items are records."""
+    if not pa.types.is_struct(items.type):
+        return items
+    fields = {field.name: plain(own) for field, own in zip(items.type, items.flatten(), strict=True)}
+    for key in (key for key in _IDENTITIES if key in fields and fields[key].null_count < len(items)):
+        if key == "family" and "given" in fields:
+            return _full_names(fields)
+        return _identities(fields[key], name)
+    raise ValueError(f"the records in {name!r} have no name or id, only {', '.join(fields)}")
+
+
+def _full_names(fields: dict[str, Column]) -> Column:
+    parts = (fields[part].fill_null("") for part in ("family", "given", "literal", "name") if part in fields)
+    return pc.utf8_trim(pc.binary_join_element_wise(*parts, pa.scalar(", ", TEXT)), ", ")
+
+
+def _number(
+    column: Column, in_lists: bool, table: Table, description: Description, reading: Reading
+) -> Numbered:
+    """Number a column's cells, and blank the labels that stand for no node."""
+    codes, labels = number(column)
+    if description.label_type:
+        kind = pa.int64() if description.label_type == "integer" else TEXT
+        labels = unmarked(labels) if table.marks_formulas else labels
+        return codes, pc.if_else(is_blank(labels), None, labels).cast(kind)
+    if is_text(labels) and in_lists:
+        labels = pc.utf8_trim_whitespace(labels)
+    if is_text(labels) and not table.typed:
+        labels = tidied(unmarked(labels) if table.marks_formulas else labels)
+    absent = np.zeros(len(labels), bool)
+    if missing := listed_values(description.options.missing):
+        absent |= mask(pc.is_in(labels.cast(TEXT), pa.array(missing, TEXT)))
+    for pattern, applies in (
+        (_ERRORS, not table.typed),
+        (_NO_AUTHOR, in_lists and bool(description.separators)),
+    ):
+        if applies and is_text(labels):
+            absent |= matches(labels, pattern)
+    return _without(codes, labels, absent & ~is_blank(labels), reading)
+
+
+def _without(
+    codes: NDArray[np.int32], labels: Column, absent: NDArray[np.bool_], reading: Reading
+) -> Numbered:
+    if not absent.any():
+        return codes, labels
+    reading.skipped(absent[codes].sum(), "placeholder", f"such as {labels.filter(absent)[0].as_py()!r}")
+    return codes, pc.if_else(absent, None, labels)
+
+
+def _without_padding(
+    numbered: list[Numbered],
+    rows_of_cells: list[Any],
+    table: Table,
+    description: Description,
+    reading: Reading,
+) -> list[Numbered]:
+    """NA can be a node. But no node is twice in one row, or only ever in the columns that can be blank."""
+    if description.options.missing is not None or not all(is_text(labels) for _, labels in numbered):
+        return numbered
+    for text in _PADDING:
+        found = [mask(pc.equal(labels, text)) for _, labels in numbered]
+        if not any(own.any() for own in found):
+            continue
+        rows = [
+            np.flatnonzero(own[codes]) if rows is None else rows[own[codes]]
+            for own, (codes, _), rows in zip(found, numbered, rows_of_cells, strict=True)
+        ]
+        if np.bincount(np.concatenate(rows)).max() > 1:
+            count = sum(map(len, rows))
+            reading.skipped(count, "placeholder", f"such as {text!r}")
+            numbered = [
+                (codes, pc.if_else(own, None, labels))
+                for own, (codes, labels) in zip(found, numbered, strict=True)
+            ]
+        elif table.has_header and not len(rows[0]) + len(rows[1]):
+            raise table.refusal(
+                f"{text!r} could be a node or an empty cell",
+                "say which is empty with",
+                {"missing": text},
+                {"missing": ""},
+            )
+    return numbered

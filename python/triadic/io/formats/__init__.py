@@ -1,0 +1,1 @@
+"""Parsers: each turns one kind of file into a table, events or a graph."""

@@ -1,0 +1,102 @@
+"""Finds what separates the members within a column's cells."""
+
+import numpy as np
+import pyarrow.compute as pc
+
+from ..lists import INITIALS, RUN_TOGETHER, split
+from ..table import Column, Table, is_blank, is_text, mask, matches, share
+from . import vocabulary as words
+
+#: A column whose every cell matches one of these patterns has that separator.
+_CERTAIN = {
+    "list": r"""(?s)^(frozenset\(|array\(|c)?[\[{(]\s*(u?['"].*|\{.*|\[.*|[-\d,\s]*)[\]})]\)?$""",
+    "brackets": r"^[\[{][^\[\]{}]*[\]}]$",
+    "angle brackets": r"^(<[^<>@]*>)+$",
+    "spaces": r"^[\d ]+$|^[^\s,;|<]+@[^\s,;|]+( +[^\s,;|]+@[^\s,;|]+)*$|^#[^\s,;|]+( +#[^\s,;|]+)*$",
+}
+
+
+def pieces_of(cells: Column, sep: str) -> tuple[Column, np.ndarray]:
+    """Return the members that a separator would give, and each one's position in its cell."""
+    lists = split(cells, sep)
+    sizes = lists.value_lengths().to_numpy()
+    pieces = pc.utf8_trim_whitespace(lists.flatten())
+    filled = ~is_blank(pieces)
+    return pieces.filter(filled), (np.arange(sizes.sum()) - np.repeat(np.cumsum(sizes) - sizes, sizes))[
+        filled
+    ]
+
+
+def _trade_places(pieces: Column, first: np.ndarray) -> float:
+    """Return the share of the first pieces that also occur later, as members do and parts of a label do not."""
+    return float(mask(pc.is_in(pieces.filter(first), pieces.filter(~first))).mean()) if first.any() else 0.0
+
+
+def holds_lists(cells: Column, marks: str = ";|,") -> bool:
+    """Whether the cells are lists, judging by their values alone."""
+    if share(cells, _CERTAIN["list"]) == 1:
+        return True
+    splits = (pieces_of(cells, mark) for mark in marks if share(cells, f"[{mark}]") > 0.2)
+    return any(
+        _trade_places(pieces, at == 0) > 0.1 and share(pieces, "^.{100}") < 0.1 for pieces, at in splits
+    )
+
+
+def find_separator(table: Table, name: str, commas_in_names: bool = False) -> str | None:
+    """Return the separator of a column of lists, or None if no cell lists several members."""
+    if not is_text(table.head(name)):
+        return None
+    cells = table[name]
+    cells = cells.filter(~is_blank(cells))
+    for sep, pattern in _CERTAIN.items():
+        if share(cells[:100], pattern) == 1 and share(cells, pattern) == 1:
+            return sep if sep != "spaces" or share(cells, " ") else None
+    if share(cells, "<[^<>]+@[^<>]+>"):
+        return "addresses"
+    shares = {"lines": share(cells, r"(^|[^\w#]|[^&\w#]\w+|^\w+);|\n"), "|": share(cells, r"\|")}
+    sep = max(shares, key=shares.__getitem__)
+    if shares[sep]:
+        # One stray semicolon among lists with commas does not separate them.
+        if sep == "lines" and share(cells, "^[^;,]*,[^;,]*,[^;]*$") > 2 * shares[sep] and not commas_in_names:
+            raise _unclear(table, cells, ";", "commas and semicolons", ";")
+        return ";" if sep == "lines" and not share(cells, "\n") else sep
+    return None if commas_in_names else _among_commas(table, name, cells)
+
+
+def _among_commas(table: Table, name: str, cells: Column) -> str | None:
+    """A comma may separate members, or a surname from the given name."""
+    of_authors, joined = words.tier(name, words.AUTHORS) is not None, r"\p{Lu}\S* (and|&) \p{Lu}"
+    if of_authors and share(cells, RUN_TOGETHER) > max(0.3, share(cells, ",")):
+        raise _unclear(table, cells, RUN_TOGETHER, "capitals")
+    if share(cells, joined) > (0 if of_authors else 0.2):
+        if share(pieces_of(cells, "and")[0], r"^([^,]*|[^,\s]+,[^,]*)$") > 0.8 and of_authors:
+            return "and"
+        if not of_authors:
+            raise _unclear(table, cells, joined, "commas and and", ",", "and")
+    pieces, position = pieces_of(cells, ",")
+    if (
+        share(pieces.filter(position % 2 == 1), f"^({INITIALS})( (and|&) .*)?$") > 0.5
+        and share(cells, r"^\p{Lu}\S*\p{Ll}") > 0.5
+    ):
+        return "initials"
+    if of_authors and share(cells, joined):
+        return "commas and and"
+    if not position.any():
+        return None
+    surnames = position % 2 == 0
+    if (
+        share(cells, r"^[^,]+, [^,]+(,[^,]+, [^,]+)*$") > 0.9
+        and share(pieces.filter(surnames), r"^\p{Lu}[\p{L}'-]*\p{Ll}$") > 0.7
+        and _trade_places(pieces, surnames) < 0.1
+    ):
+        raise _unclear(table, cells, ",", "surname first", ",")
+    return ","
+
+
+def _unclear(table: Table, cells: Column, pattern: str, *separators: str) -> Exception:
+    example = cells.filter(matches(cells, pattern))[0].as_py()
+    return table.refusal(
+        f"it is not clear what separates the members in {example[:80]!r}",
+        "say what with",
+        *({"member_sep": sep} for sep in separators),
+    )
