@@ -41,10 +41,8 @@ def parse_texts(texts: Texts, dayfirst: bool | None = None, date_format: str | N
     texts = texts.where(texts.str.contains(r"\d"), "")
     numeric, blank = np.asarray(texts.str.fullmatch(_NUMBER)), np.asarray(texts == "")
     # Bibliographies mix years with dates, and a year alone is a date too.
-    if (
-        (numeric | blank).all()
-        or (numeric.sum() > 9 * (~numeric & ~blank).sum() + 9
-        and not _has_dates(texts[~numeric]))
+    if (numeric | blank).all() or (
+        numeric.sum() > 9 * (~numeric & ~blank).sum() + 9 and not _has_dates(texts[~numeric])
     ):
         return pd.Index(pd.to_numeric(texts.where(numeric, None)))
     times = _parse_as(texts, "ISO8601")

@@ -84,11 +84,11 @@ class Events:
             raise ValueError(
                 f"the sizes add up to {sizes.sum(dtype=float):,.0f}, but there are {len(codes):,} members"
             )
-        offsets = np.zeros(len(sizes) + 1, np.uintp)
-        np.cumsum(sizes, dtype=np.uintp, out=offsets[1:])
+        offsets = np.zeros(len(sizes) + 1, np.intp)
+        np.cumsum(sizes.astype(np.intp, copy=False), out=offsets[1:])
         self._has_times = times is not None
         index = pd.RangeIndex(len(sizes)) if times is None else as_times(times)
-        self._core, order = _core.Events.sort(len(nodes), offsets, codes, sort_keys(index))
+        self._core, order = _core.Events.sort(len(nodes), offsets.view(np.uintp), codes, sort_keys(index))
         self._times: Times = index if times is None else index[order].rename(None)
         self._nodes = nodes
         self._notes: tuple[str, ...] = ()
@@ -143,7 +143,7 @@ class Events:
     @property
     def sizes(self) -> NDArray[np.int64]:
         """The number of nodes in each event."""
-        return np.diff(self._core.offsets()).astype(np.int64)
+        return np.diff(self._core.offsets().view(np.intp)).astype(np.int64, copy=False)
 
     @property
     def notes(self) -> tuple[str, ...]:

@@ -181,16 +181,18 @@ def _parse(path: Path, reading: Reading) -> Parsed:
     content, suffix = read_bytes(path), extension(path)
     match given or binary_format(content[:START_BYTES], suffix):
         case "parquet":
-            return records.parse_parquet(content)
+            return records.parse_parquet(content[:])
         case "xlsx":
-            return parse_workbook(content, reading)
+            return parse_workbook(content[:], reading)
         case "mbox":
             return parse_mbox(path, reading)
     if not (given or text_format(content[:START_BYTES], suffix)):
         check_is_read(content[:START_BYTES])
     content = as_utf8(content, reading.options.encoding)
     format = given or text_format(content[:START_BYTES], suffix)
-    return parse_text(content, reading) if format is None else _PARSERS[format](content.decode(), reading)
+    return (
+        parse_text(content, reading) if format is None else _PARSERS[format](str(content, "utf-8"), reading)
+    )
 
 
 def _parse_folder(folder: Path) -> Parsed:

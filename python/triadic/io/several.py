@@ -27,7 +27,7 @@ def join_tables(parts: dict[Path, tuple[Any, Reading]]) -> tuple[Table, Reading]
         return None
     kinds = {
         (
-            frozenset((name, table.chunks(name).type) for name in table.names),
+            frozenset((name, table.first(name).type) for name in table.names),
             table.typed,
             table.marks_formulas,
         )

@@ -3,12 +3,14 @@
 import bz2
 import gzip
 import lzma
+import mmap
 import zipfile
 import zlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import webencodings
 
@@ -17,6 +19,9 @@ from .._advice import Refusal
 #: A file may unpack to this many times its size, or to `ALWAYS_ALLOWED` bytes if that is more.
 MAX_EXPANSION = 200
 ALWAYS_ALLOWED = 256 * 2**20
+LARGE_FILE = 2**24
+
+Content = bytes | mmap.mmap
 
 
 def _open_zip(path: Path) -> Any:
@@ -48,11 +53,23 @@ def check_unpacked_size(unpacked: int, packed: int) -> None:
         )
 
 
-def read_bytes(path: Path) -> bytes:
+def _read_plain(path: Path) -> Content:
+    """A large file is mapped, as a copy would take as much memory again, and a tenth of the time."""
+    if path.stat().st_size < LARGE_FILE:
+        return path.read_bytes()
+    with path.open("rb") as file:
+        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+
+
+def is_ascii(content: Content) -> bool:
+    return bool(np.frombuffer(content, np.uint8).max(initial=0) < 128)
+
+
+def read_bytes(path: Path) -> Content:
     """Return the file's content, unpacked if its extension names a compression."""
     opener = OPENERS.get(path.suffix.lower())
     if opener is None:
-        return path.read_bytes()
+        return _read_plain(path)
     packed, content = path.stat().st_size, bytearray()
     try:
         with opener(path) as stream:
@@ -65,20 +82,20 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_utf8(path: Path, encoding: str) -> bytes:
-    return as_utf8(read_bytes(path), encoding)
+    return as_utf8(read_bytes(path), encoding)[:]
 
 
-def as_utf8(content: bytes, encoding: str) -> bytes:
+def as_utf8(content: Content, encoding: str) -> Content:
     """Return a file's text, as UTF-8. A byte-order mark overrides `encoding`, as in a browser."""
     advice = "name the file's encoding, such as"
     choices = {"encoding": "windows-1252"}, {"encoding": "utf-16le"}
     try:
-        if encoding != "utf-8" or not content.isascii():
-            content = webencodings.decode(content, encoding, errors="strict")[0].encode()
+        if encoding != "utf-8" or not is_ascii(content):
+            content = webencodings.decode(content[:], encoding, errors="strict")[0].encode()
     except UnicodeDecodeError as error:
         raise Refusal(f"byte {error.start + 1:,} is not {error.encoding} text; {advice}", *choices) from error
     except LookupError as error:
         raise Refusal(f"there is no encoding {encoding!r}; {advice}", *choices) from error
-    if b"\0" in content:
+    if content.find(b"\0") >= 0:
         raise Refusal(f"it holds zero bytes, so it is not {encoding} text; {advice}", *choices)
     return content

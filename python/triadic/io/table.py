@@ -212,7 +212,8 @@ def from_pandas(column: "pd.Series[Any]") -> Column:
 def plain(column: Column) -> Column:
     """Join chunks, undo dictionary encoding, and give all text one type."""
     if isinstance(column, pa.ChunkedArray):
-        column = column.cast(TEXT) if pa.types.is_string(column.type) else column
+        if pa.types.is_string(column.type) and column.nbytes >= 2**31:
+            column = column.cast(TEXT)
         column = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
     if pa.types.is_dictionary(column.type):
         return plain(column.dictionary).take(column.indices)
@@ -260,7 +261,10 @@ def share(column: Column, pattern: str) -> float:
 
 def is_blank(column: Column) -> NDArray[np.bool_]:
     if isinstance(column, pa.ChunkedArray):
-        return np.concatenate([np.zeros(0, bool), *(is_blank(plain(chunk)) for chunk in column.chunks)])
+        return np.concatenate([np.zeros(0, bool), *map(is_blank, column.chunks)])
+    if pa.types.is_string(column.type) and not column.null_count:
+        return mask(pc.equal(column, ""))
+    column = plain(column)
     if is_text(column):
         offsets = text_offsets(column)
         return (

@@ -150,8 +150,6 @@ def _ends_in_weights(rows: pd.DataFrame) -> bool:
         return first not in {"floating", "mixed-integer-float"} or (
             not (rows[0] % 1).any() and (rows[2] % 1).any() and len(rows) != 3
         )
-    return (
-        (isinstance(rows[2][0], Mapping)
-        and rows[2].map(type).nunique() == 1)
-        or (third == "integer" and first == "string")
+    return (isinstance(rows[2][0], Mapping) and rows[2].map(type).nunique() == 1) or (
+        third == "integer" and first == "string"
     )

@@ -28,7 +28,6 @@ _INTEGER = r"^(0|-?[1-9]\d{0,17})(\.0+)?$|^\d(\.\d+)?[eE]\+?(0?\d|1[0-4])$"
 
 
 def number_with_core(column: Column) -> Numbered:
-    column = plain(column)
     codes, firsts = _core.number_texts(
         text_offsets(column), np.frombuffer(column.buffers()[2] or b"", np.uint8)
     )
@@ -36,12 +35,13 @@ def number_with_core(column: Column) -> Numbered:
 
 
 def number_with_arrow(column: Column) -> Numbered:
-    encoded = plain(column).dictionary_encode(null_encoding="encode")
+    encoded = column.dictionary_encode(null_encoding="encode")
     return encoded.indices.to_numpy(), encoded.dictionary
 
 
 def number(column: Column) -> Numbered:
     """Number the distinct cells in the order in which they first occur, and return them too."""
+    column = plain(column)
     if pa.types.is_nested(column.type):
         raise ValueError(f"ids must be text or numbers, not {column.type}")
     return (
@@ -158,7 +158,7 @@ def to_nodes(columns: Sequence[Numbered], typed: bool, reading: Reading) -> tupl
         ):
             of_label = np.full(len(keep), -1, np.int32)
             of_label[keep] = part
-            found.append(of_label.take(codes))
+            found.append(of_label[codes])
         return found
 
     may_fold = is_text(labels) and (not typed or reading.options.ignore_case)

@@ -1,10 +1,12 @@
 """Groups the rows of a long table into events, by their key."""
 
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
@@ -28,111 +30,132 @@ ONE_MOMENT = pd.Timedelta(minutes=15)
 Indices = NDArray[np.integer]
 
 
-def keyed_events(rows: Rows, description: Description, reading: Reading) -> Events:
+@dataclass(frozen=True)
+class Runs:
+    """Adjacent rows that agree in their key and time. Only the first of each is hashed and parsed."""
+
+    starts: NDArray[np.intp]
+    #: Each run's event, numbered as they first occur; -1 where the key is blank.
+    event: Indices
+    #: The times of the runs that have one, and which those are.
+    times: Times | None
+    dated: NDArray[np.bool_]
+    notes: list[str]
+
+
+def find_runs(table: Table, description: Description) -> Runs:
+    options, reading = description.options, Reading(description.options, "events")
+    columns = {name: table.chunks(name) for name in (*description.event, *description.time)}
+    changes = np.logical_or.reduce([~mask(pc.equal(own[1:], own[:-1])) for own in columns.values()])
+    is_start = np.concatenate([[True], changes])[: len(table)]
+    starts, keep = np.flatnonzero(is_start), pa.array(is_start)
+
+    def times() -> tuple[Times | None, NDArray[np.bool_]]:
+        cells = [columns[name].filter(keep) for name in description.time]
+        return to_times(cells, options) if cells else (None, np.ones(len(starts), bool))
+
+    with ThreadPoolExecutor(1) as pool:
+        dating = pool.submit(times)
+        # A window takes the place of a time in the key.
+        names = [name for name in description.event if options.window is None or name not in description.time]
+        event = _keys([columns[name].filter(keep) for name in names], table, starts, reading)
+        return Runs(starts, event, *dating.result(), reading.notes)
+
+
+def keyed_events(rows: Rows, runs: Runs | None, description: Description, reading: Reading) -> Events:
+    """`runs` are those of the rows' table, if they are known already."""
     table, window = rows.table, description.options.window
-    # An event's rows are usually adjacent, so only the first of each run is hashed and parsed.
-    starts = _starts_of_runs([table.chunks(name) for name in {*description.event, *description.time}])
-    lengths = np.diff(starts, append=len(table))
-    names = [name for name in description.event if window is None or name not in description.time]
-    event = _keys(table, names, starts, reading)
-    if (event < 0).any() and description.options.unkeyed == "above":
+    runs = runs or find_runs(table, description)
+    event, times, dated = runs.event, runs.times, runs.dated
+    lengths = np.ediff1d(runs.starts, to_end=len(table) - runs.starts[-1:])
+    if event.min(initial=0) < 0 and description.options.unkeyed == "above":
         event = event[np.maximum.accumulate(np.where(event < 0, 0, np.arange(len(event))))]
-    if (event < 0).any():
+    if event.min(initial=0) < 0:
         rows = _skip_unkeyed(rows, np.repeat(event < 0, lengths), description, reading)
-        return keyed_events(rows, description, reading)
+        return keyed_events(rows, None, description, reading)
+    # The time may stand in only one of an event's rows.
+    if not dated.all() and (undated := ~dated if window is not None else ~np.isin(event, event[dated])).any():
+        rows = skip_undated(rows, np.repeat(undated, lengths), description, reading)
+        return keyed_events(rows, None, description, reading)
+    reading.notes.extend(runs.notes)
 
-    times = None
-    if description.time:
-        times, dated = to_times(
-            [table.chunks(name).take(starts) for name in description.time], description.options
-        )
-        # The time may stand in only one of an event's rows.
-        undated = ~dated if window is not None or dated.all() else ~np.isin(event, event[dated])
-        if undated.any():
-            return keyed_events(
-                skip_undated(rows, np.repeat(undated, lengths), description, reading), description, reading
-            )
-        if window is not None and (description.options.event is not None or _spans(event, times).any()):
-            times, window = window_starts(times, window), None
-            event = _combined(event, times.factorize()[0])
-            reading.notes.append(f"one event for each key and window of {description.options.window}")
-        if event.max(initial=-1) + 1 < len(event):
-            times = _one_time_each(event[dated], times, table, starts[dated], description, reading)
-
-    codes, sizes = rows.codes, np.diff(np.cumsum(rows.sizes)[starts + lengths - 1], prepend=0)
-    if event.max(initial=-1) + 1 < len(event):
+    if times is not None and window is not None and (description.options.event or _has_several(event, times)):
+        reading.notes.append(f"one event for each key and window of {window}")
+        times, window = window_starts(times, window), None
+        event = _combined(event, times.factorize()[0])
+    codes, one_each = rows.codes, len(rows.codes) == len(table) and rows.sizes.all()
+    sizes = lengths if one_each else np.add.reduceat(rows.sizes, runs.starts)
+    if (n_events := event.max(initial=-1) + 1) < len(event):
+        if times is not None:
+            times = _one_time_each(event[dated], times, table, runs.starts[dated], description, reading)
         event_of_member = np.repeat(event, sizes)
         codes = codes[np.argsort(event_of_member, kind="stable")]
-        sizes = np.bincount(event_of_member, minlength=event.max() + 1)
+        sizes = np.bincount(event_of_member, minlength=n_events)
     events = events_from_codes(codes, rows.nodes, sizes, times)
     return events if window is None else events.merge(window)
-
-
-def _starts_of_runs(columns: list[Column]) -> NDArray[np.intp]:
-    with ThreadPoolExecutor() as pool:
-        changes = list(pool.map(lambda column: ~mask(pc.equal(column[1:], column[:-1])), columns))
-    return np.flatnonzero(np.concatenate([[True], np.logical_or.reduce(changes)])[: len(columns[0])])
 
 
 def _combined(first: Indices, second: Indices) -> Indices:
     return pd.factorize(first.astype(np.int64) * (int(second.max(initial=0)) + 2) + second + 1)[0]
 
 
-def _keys(table: Table, names: list[str], starts: Indices, reading: Reading) -> Indices:
-    """Number the runs' events in the order in which they first occur; -1 where the key is blank."""
-    keys = [to_keys(table.chunks(name).take(starts), table.typed, reading) for name in names]
-    event: Indices = keys[0] if keys else np.zeros(len(starts), np.int32)
+def _keys(columns: list[Column], table: Table, starts: Indices, reading: Reading) -> Indices:
+    keys = [to_keys(column, table.typed, reading) for column in columns] or [np.zeros(len(starts), np.int32)]
+    event: Indices = keys[0]
     for key in keys[1:]:
         event = _combined(event, key)
-    if keys and len(table.parts) > 1 and _keys_restart(table, keys[0], starts):
-        event = _combined(event, table.part_of(starts))
-        reading.notes.append("each file numbers its events anew")
-    blank = np.logical_and.reduce([key < 0 for key in keys]) if keys else np.zeros(len(starts), bool)
-    if blank.any():
-        event = np.full(len(starts), -1) if blank.all() else event.copy()
-        event[~blank], event[blank] = pd.factorize(event[~blank])[0], -1
+    if columns and len(table.parts) > 1:
+        part = table.part_of(starts)
+        openers = keys[0][np.unique(part, return_index=True)[1]]
+        if len(set(openers)) < len(openers):
+            event = _combined(event, part)
+            reading.notes.append(
+                "the files start with the same key, so each is taken to number its events anew"
+            )
+    if (blank := np.logical_and.reduce([key < 0 for key in keys])).any():
+        named, event = event[~blank], np.full(len(starts), -1)
+        event[~blank] = pd.factorize(named)[0]
     return event
-
-
-def _keys_restart(table: Table, keys: Indices, starts: Indices) -> bool:
-    """Whether a later file starts with the key that an earlier one started with."""
-    firsts = keys[np.unique(table.part_of(starts), return_index=True)[1]]
-    return len(set(firsts)) < len(firsts)
 
 
 def _skip_unkeyed(rows: Rows, unkeyed: NDArray[np.bool_], description: Description, reading: Reading) -> Rows:
     if description.label_type:
         return rows.filter(~unkeyed, drop_nodes=False)  # These rows declare the nodes that are in no event.
-    if description.options.unkeyed is None:
+    if description.options.unkeyed != "skip" or unkeyed.all():
         raise rows.table.refusal(
             f"{rows.table.place(int(unkeyed.argmax()))} has no {description.event[0]!r}, so its event is not known",
             "give such rows the key above, as in merged cells, or leave them out, with",
-            {"unkeyed": "above"},
-            {"unkeyed": "skip"},
+            *[{"unkeyed": "above"}] * (not unkeyed[0]),
+            {"event": ...} if unkeyed.all() else {"unkeyed": "skip"},
         )
-    reading.skipped(unkeyed.sum(), "row", f"without {description.event[0]!r}")
+    reading.skipped(np.count_nonzero(unkeyed), "row", f"without {description.event[0]!r}")
     return rows.filter(~unkeyed)
 
 
 def _first_and_last(event: Indices, times: Times) -> tuple[Indices, Indices]:
     """Return the positions of each event's earliest and latest time."""
-    order = np.lexsort((sort_keys(times), event))
-    ends = np.cumsum(np.bincount(event))
-    return order[ends - np.bincount(event)], order[ends - 1]
+    keys, found = sort_keys(times), []
+    for extreme, start in ((np.minimum, keys.max()), (np.maximum, keys.min())):
+        best, position = np.full(event.max() + 1, start), np.empty(event.max() + 1, np.intp)
+        extreme.at(best, event, keys)
+        reaches = np.flatnonzero(best[event] == keys)
+        position[event[reaches]] = reaches
+        found.append(position)
+    return found[0], found[1]
 
 
-def _spans(event: Indices, times: Times) -> NDArray[np.bool_]:
+def _has_several(event: Indices, times: Times) -> bool:
     first, last = _first_and_last(event, times)
-    return np.asarray(times[first] != times[last])
+    return bool((first != last).any())
 
 
 def _one_time_each(
     event: Indices, times: Times, table: Table, rows: Indices, description: Description, reading: Reading
 ) -> Times:
     first, last = _first_and_last(event, times)
-    which, spans = description.options.several_times, times[last] - times[first]
-    several = np.asarray(times[last] != times[first])
-    too_long = np.asarray(spans > ONE_MOMENT) if isinstance(times, pd.DatetimeIndex) else several
+    which, several = description.options.several_times, first != last
+    are_dates = isinstance(times, pd.DatetimeIndex)
+    too_long = np.asarray(times[last] - times[first] > ONE_MOMENT) if are_dates else several
     if which is None and too_long.any():
         row = int(rows[last[too_long.argmax()]])
         key = ", ".join(str(table.chunks(name)[row]) for name in description.event)
@@ -146,18 +169,14 @@ def _one_time_each(
             {"time": False},
         )
     if several.any():
-        reading.notes.append(
-            f"took the {which or 'last'} time of {plural(int(several.sum()), 'event')} with several"
-        )
+        events = plural(int(several.sum()), "event")
+        reading.notes.append(f"took the {which or 'last'} time of {events} whose rows differ in it")
     return times[first if which == "first" else last]
 
 
 def _other_readings(table: Table, description: Description) -> list[Any]:
     """A key that was only the last column left may as well hold the nodes."""
-    if (
-        description.options.event is not None
-        or description.options.names_members
-        or any(map(is_known, description.event))
-    ):
+    options = description.options
+    if options.event is not None or options.names_members or any(map(is_known, description.event)):
         return []
     return [own for own in readings(table, description.time) if own.get("node") in description.event][:1]

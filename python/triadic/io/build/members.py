@@ -75,6 +75,9 @@ def find_members(table: Table, description: Description, reading: Reading) -> Ro
         numbered = _without_padding(numbered, rows_of_cells, table, description, reading)
     codes, nodes = to_nodes(numbered, table.typed or bool(description.label_type), reading)
 
+    if len(codes) == 1 and rows_of_cells[0] is None and len(codes[0]) and codes[0].min() >= 0:
+        ones = np.broadcast_to(np.int32(1), n_rows)
+        return Rows(table, nodes, codes[0].view(np.uint32), ones, ones)
     counts = [
         (own >= 0).astype(np.int32)
         if rows is None

@@ -1,5 +1,7 @@
 """Reads a table's rows as events or as a graph, by the shape in its description."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
@@ -16,7 +18,7 @@ from ..lists import RUN_TOGETHER
 from ..options import Reading
 from ..table import Table, is_blank, is_text, mask, share, to_numbers
 from .edges import graph_from_edges
-from .keyed import keyed_events
+from .keyed import find_runs, keyed_events
 from .matrices import from_incidence_table, from_square_table, ticked_members
 from .members import Rows, find_members
 from .times import to_times
@@ -33,7 +35,12 @@ def from_table(table: Table, description: Description, reading: Reading) -> Even
         return from_square_table(table, description, reading)
     if description.shape == "incidence":
         return _windowed(from_incidence_table(table, description, reading), description)
-    rows = (ticked_members if description.shape == "onehot" else find_members)(table, description, reading)
+    with ThreadPoolExecutor(1) as pool:
+        # The keys are found beside the members. They stand unless some rows turn out to have none.
+        runs = pool.submit(find_runs, table, description) if description.event else None
+        rows = (ticked_members if description.shape == "onehot" else find_members)(
+            table, description, reading
+        )
     if not description.label_type:
         if not rows.sizes.any():
             raise table.refusal(
@@ -47,8 +54,8 @@ def from_table(table: Table, description: Description, reading: Reading) -> Even
         return _graph(rows, description, reading)
     if description.shape == "contacts":
         return _contacts(rows, description, reading)
-    if description.event:
-        events = keyed_events(rows, description, reading)
+    if runs is not None:
+        events = keyed_events(rows, runs.result() if rows.table is table else None, description, reading)
     else:
         rows, times = _dated(rows, description, reading)
         events = _windowed(events_from_codes(rows.codes, rows.nodes, rows.sizes, times), description)
@@ -70,7 +77,7 @@ def _windowed(events: Events, description: Description) -> Events:
 def _check_some_group(events: Events, table: Table, description: Description) -> None:
     """Events of one member each are a sign of the wrong columns, unless those could not be plainer."""
     is_plain = (*description.event, *description.members) == ("event", "node")
-    if is_plain or len(events) < 2 or events.sizes.max() > 1:
+    if is_plain or len(events) < 3 or events.sizes.max() > 1:
         return
     name, now = description.members[0], {"event": description.event, "node": description.members[0]}
     cells = table.head(name)

@@ -1,5 +1,6 @@
 """Takes the times out of a table's cells."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -23,11 +24,8 @@ def to_times(columns: list[Column], options: Options) -> tuple[Times, NDArray[np
 
     Several columns are a date and its time of day, or a year, a month and perhaps a day.
     """
-    column = plain(columns[0]) if len(columns) == 1 else _joined([plain(own) for own in columns])
     try:
-        values = _values(
-            column.cast(TEXT) if options.date_format and not _is_date(column) else column, options
-        )
+        values = _values(columns[0] if len(columns) == 1 else _joined(list(map(plain, columns))), options)
     except Refusal:
         raise
     except (ValueError, TypeError) as error:
@@ -40,13 +38,14 @@ def to_times(columns: list[Column], options: Options) -> tuple[Times, NDArray[np
     return (as_dates(times, options.time_unit) if options.time_unit else times), dated
 
 
-def _is_date(column: Column) -> bool:
-    return bool(pa.types.is_timestamp(column.type) or pa.types.is_date(column.type))
-
-
 def _values(column: Column, options: Options) -> "pd.Index[Any]":
-    if _is_date(column):
+    if pa.types.is_timestamp(column.type) or pa.types.is_date(column.type):
         return pd.Index(column.to_pandas(date_as_object=False))
+    if pa.types.is_string(column.type) and not options.date_format:
+        with suppress(pa.ArrowInvalid):  # Whole numbers need not be joined into one text first.
+            column[:100].cast(pa.int64())
+            column = column.cast(pa.int64())
+    column = plain(column).cast(TEXT) if options.date_format else plain(column)
     if not options.date_format and (numbers := to_numbers(column)) is not None:
         return pd.Index(numbers, copy=False)
     if not is_text(column):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -17,10 +17,12 @@ import pyarrow.csv
 from ..infer.exports import is_exact
 from ..infer.layout import WHITESPACE, Cells, Layout, text_layout
 from ..options import Reading
+from ..source import Content, is_ascii
 from ..table import TEXT, Column, Table, mask, matches, plain, to_columns
 from .rows import fitted, headed_table, lines_table
 
 SAMPLE_BYTES = 2**20
+SAMPLE_LINES = 2000
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _MARKED_LINE = re.compile(rb"[\r\n]([#%][^\r\n]*)")
@@ -38,13 +40,14 @@ def _cells_of_any_length() -> Iterator[None]:
 
 
 @_cells_of_any_length()
-def parse_text(content: bytes, reading: Reading) -> Table:
+def parse_text(content: Content, reading: Reading) -> Table:
     options = reading.options
     if options.sep is not None:
         options = replace(options, sep=options.sep.replace("\\t", "\t"))
         if not re.fullmatch(r'[^\r\n"\x80-\U0010ffff]', options.sep or ""):
             raise ValueError(f"sep must be one plain character, not {options.sep!r}")
-    lines = _LINE.findall(content[: content.find(b"\n", SAMPLE_BYTES) + 1 or len(content)].decode()) or [""]
+    sample = content[: content.find(b"\n", SAMPLE_BYTES) + 1 or len(content)].decode()
+    lines = [line[0] for line in islice(_LINE.finditer(sample), SAMPLE_LINES)] or [""]
     layout = text_layout(lines, options)
     above = lines[: layout.start]
     reading.skipped(layout.n_titles, "title row")
@@ -93,7 +96,7 @@ def _read_lines(body: str, layout: Layout) -> tuple[Column, int]:
     return type(lists).from_arrays(lists.offsets, pc.utf8_trim_whitespace(lists.flatten())), n_comments
 
 
-def _read_columns(content: bytes, start: int, layout: Layout, reading: Reading) -> tuple[list[Column], int]:
+def _read_columns(content: Content, start: int, layout: Layout, reading: Reading) -> tuple[list[Column], int]:
     """Return the columns under a header, with a blank row for each comment, and the number of those."""
     assert layout.header is not None
     sep, width = layout.sep, max(len(layout.header), layout.width)
@@ -108,7 +111,9 @@ def _read_columns(content: bytes, start: int, layout: Layout, reading: Reading) 
 
     columns, odd_rows = _with_arrow(content, start, sep, width, quoted)
     may_be_padded = (
-        quoted or not content.isascii() or any(space in content for space in {b" ", b"\t"} - {sep.encode()})
+        quoted
+        or not is_ascii(content)
+        or any(content.find(space) >= 0 for space in {b" ", b"\t"} - {sep.encode()})
     )
     if may_be_padded and not is_exact(layout.header):
         with ThreadPoolExecutor() as pool:
@@ -140,7 +145,7 @@ def _read_columns(content: bytes, start: int, layout: Layout, reading: Reading) 
 
 
 def _with_arrow(
-    content: bytes, start: int, sep: str, width: int, quoted: bool
+    content: Content, start: int, sep: str, width: int, quoted: bool
 ) -> tuple[list[Column], dict[int, str]]:
     """Return the columns of the rows that have `width` cells, and the text of the others by their position."""
     body = pa.py_buffer(content).slice(start)
@@ -160,9 +165,14 @@ def _with_arrow(
         return pyarrow.csv.read_csv(
             body,
             pyarrow.csv.ReadOptions(column_names=names, use_threads=handler is None, block_size=block_size),
-            pyarrow.csv.ParseOptions(delimiter=sep, newlines_in_values=quoted, ignore_empty_lines=False, invalid_row_handler=handler
+            pyarrow.csv.ParseOptions(
+                delimiter=sep,
+                quote_char=quoted and '"',
+                newlines_in_values=quoted,
+                ignore_empty_lines=False,
+                invalid_row_handler=handler,
             ),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, TEXT), check_utf8=False),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
         )
 
     try:

@@ -22,7 +22,11 @@ _SIGNATURES = {
 }
 _EXTENSIONS = {
     **{f".{name}": name for name in ("hif", "json", "jsonl", "graphml", "gml", "gexf", "ris", "mbox")},
-    ".ndjson": "jsonl", ".bib": "bibtex", ".bibtex": "bibtex", ".nbib": "medline", ".ciw": "wos",
+    ".ndjson": "jsonl",
+    ".bib": "bibtex",
+    ".bibtex": "bibtex",
+    ".nbib": "medline",
+    ".ciw": "wos",
 }
 #: Formats that are not read, by how their bytes start, and what to save them as.
 _OTHERS = {
@@ -76,7 +80,9 @@ def text_format(start: bytes, suffix: str) -> str | None:
     if suffix in {".hif", ".jsonl", ".ndjson"}:
         return _EXTENSIONS[suffix]
     text = start.decode("utf-8-sig", "ignore").replace("\r\n", "\n").replace("\r", "\n")
-    return next((name for name, pattern in _SIGNATURES.items() if _has(text, pattern)), _EXTENSIONS.get(suffix))
+    return next(
+        (name for name, pattern in _SIGNATURES.items() if _has(text, pattern)), _EXTENSIONS.get(suffix)
+    )
 
 
 def check_is_read(start: bytes) -> None:

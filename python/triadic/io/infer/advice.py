@@ -17,8 +17,8 @@ MAX_CHOICES = 4
 _MAX_COLUMNS = 12
 
 
-def readings(table: Table, time: tuple[str, ...] = ()) -> list[Choice]:
-    """Return options under which some events would have several members, the likeliest first."""
+def readings(table: Table, time: tuple[str, ...], *others: Choice) -> list[Choice]:
+    """Return options under which some events would have several members, the likeliest first, and `others`."""
     heads = {name: table.head(name) for name in table.names[:200] if name not in time}
     heads = {name: cells for name, cells in heads.items() if len(cells) and not holds_dates(cells)}
     lists = [name for name, cells in heads.items() if is_list(cells) or holds_lists(cells)]
@@ -38,7 +38,7 @@ def readings(table: Table, time: tuple[str, ...] = ()) -> list[Choice]:
         *({"members": list(pair)} for pair in pairs[:1]),
         *({"event": _with_time(table, key, time), "node": node} for key, node in keyed),
     ]
-    return choices[:MAX_CHOICES] or [{"event": ..., "node": ...}, {"members": ...}]
+    return [*choices[:MAX_CHOICES], *others] or [{"event": ..., "node": ...}, {"members": ...}]
 
 
 def _could_be_ids(name: str, cells: Any) -> bool:

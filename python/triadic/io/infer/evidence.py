@@ -108,6 +108,6 @@ def varies_within(table: Table, key: list[str], name: str) -> bool:
         rows = pa.table({own: plain(table.chunks(own)[:count]) for own in names})
         rows = rows.filter(~np.logical_and.reduce([is_blank(rows[own]) for own in key]))
         n_keys, n_pairs = (len(rows.group_by(own, use_threads=False).aggregate([])) for own in (key, names))
-        if n_pairs > 1.05 * n_keys:
-            return True
-    return False
+        if n_pairs > 1.05 * n_keys or len(rows) > 2 * n_keys:
+            break
+    return bool(n_pairs > 1.05 * n_keys)

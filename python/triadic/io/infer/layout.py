@@ -92,6 +92,7 @@ def text_layout(lines: list[str], options: Options) -> Layout:
     sep = given or _separator(samples, options)
     rows = samples[sep]
     header, n_titles, start, width = find_header(rows, options)
+    start = max(start, 1 if hint else 0)
     if header is None and options.header is not False:
         header = _commented_header(lines[: rows[0].end - 1], sep, width)
     return Layout(header, n_titles, start, width, sep, None if header and is_exact(header) else comment)

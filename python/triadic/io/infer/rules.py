@@ -1,18 +1,17 @@
 """The rules that give a table its description. docs/inputs.md states them in the same order."""
 
-import re
 from dataclasses import replace
 
 from ..description import Description
 from ..options import Options, Wanted, listed
-from ..table import Table, is_list, is_text, share
+from ..table import Table, is_list, share
 from . import evidence
 from . import vocabulary as words
 from .advice import readings
 from .exports import LABEL_TYPE, find_export, is_exact
 from .grids import find_grid
-from .headerless import by_position, check_first_row
-from .separators import find_separator, holds_lists
+from .positions import by_position, check_first_row
+from .separators import find_separators, holds_lists
 from .times import check_no_dates_are_left, find_time
 
 Names = tuple[str, ...]
@@ -21,13 +20,12 @@ Names = tuple[str, ...]
 def infer(table: Table, options: Options, wanted: Wanted) -> Description:
     """Return the one reading of a table, or refuse with the options that choose among several."""
     if is_exact(table.names):
-        label_type = table.head(LABEL_TYPE)[:1].to_pylist() or ["text"]
-        return replace(_infer(table, options, wanted), label_type=label_type[0])
+        found = _infer(table, options.with_defaults({"member_sep": "none"}), wanted)
+        return replace(found, label_type=next(iter(table.head(LABEL_TYPE)[:1].to_pylist()), "text"))
     if not len(table):
         raise ValueError("it has no rows of data")
-    export, implied = find_export(table.names) if table.has_header else (None, {})
-    options = options.with_defaults({**implied, **table.defaults})
-    return replace(_infer(table, options, wanted), export=export)
+    export, implied = find_export(table.names)
+    return replace(_infer(table, options.with_defaults({**implied, **table.defaults}), wanted), export=export)
 
 
 def _infer(table: Table, options: Options, wanted: Wanted) -> Description:
@@ -38,101 +36,92 @@ def _infer(table: Table, options: Options, wanted: Wanted) -> Description:
     if not (table.has_header or node or members or event):
         check_first_row(table, options)
     found = find_grid(table, options, wanted, event + time + weight)
+    if found and found.shape != "onehot":
+        return replace(found, source=table.source, options=options)
     taken = {*node, *members, *weight, *(found.members if found else ())}
-    if options.time is None and table.has_header and not (found and found.shape != "onehot"):
+    if options.time is None and table.has_header:
         time = find_time(table, [name for name in table.names if name not in taken])
     free = [name for name in table.names if name not in {*taken, *event, *time}]
 
-    if found is None and members:
-        found = Description(shape="wide", members=node + members)
-    elif found is None and node:
-        found = Description(shape="long", members=node)
-    elif found is None and table.has_header and options.format != "groups":
+    if found is None and (node or members):
+        found = Description(shape="wide" if members else "long", members=node + members)
+    if found is None and table.has_header and options.format not in {"groups", "adjlist"}:
         found = _by_name(table, free, event, time)
-    if found is None:
-        found = by_position(table, free, options, wanted, event, time)
+    found = found or by_position(table, free, options, wanted, event, time)
     time = () if options.time is False else time or found.time
     free = [name for name in free if name not in {*found.members, *time}]
 
-    if found.shape == "long":
-        event = event or _event_key(table, free, time, found.members)
-    elif found.shape == "wide" and len(found.members) > 1:
-        # Mail is often exported with one row for each recipient.
-        event = event or tuple(filter(words.is_id, words.named(free, words.MESSAGE)))
-    found = replace(found, event=event, time=time, source=table.source, options=options)
-    if found.shape in {"long", "wide"}:
-        found = _with_lists(table, found, members)
-    found = _as_edges(table, found, free, weight, wanted)
+    found = replace(found, time=time, source=table.source, options=options)
+    found = replace(found, event=event or _event_key(table, found, free))
+    found = _as_edges(table, replace(found, separators=find_separators(table, found)), free, weight, wanted)
     if not time and options.time is None and wanted != "graph" and found.shape in {"long", "wide", "onehot"}:
-        check_no_dates_are_left(table, [name for name in free if name not in event])
+        check_no_dates_are_left(table, [name for name in free if name not in found.event])
     return found
 
 
 def _by_name(table: Table, free: list[str], event: Names, time: Names) -> Description | None:
     """Find the members from the words in the header."""
     free = [name for name in free if not evidence.holds_dates(table.head(name))]
-    sources, targets = words.named(free, words.SOURCE), words.named(free, words.TARGET)
-    if sources and targets:
-        return Description(shape="wide", members=(*sources, *targets))
-    if len(series := [name for name in free if words.is_numbered(name)]) > 1:
-        return Description(shape="wide", members=tuple([*filter(words.is_id, series)] or series))
-    if len(series := _alike_series(table, free)) > 1 and not words.named(
-        free, words.LIST[:1] + words.NODE[:1]
-    ):
-        return Description(shape="wide", members=tuple(series))
-
-    either = tuple(one | several for one, several in zip(words.NODE, words.LIST, strict=True))
-    typed_lists = [name for name in free if is_list(table.chunks(name))]
-    named = words.named(free, either[:1]) or typed_lists or words.named(free, words.WEAK_NODE)
-    named = (
-        words.named(free, either)
-        if not named or (named == words.named(free, words.WEAK_NODE) and words.named(free, either))
-        else named
-    )
+    if across := _across_columns(table, free):
+        return Description(shape="wide", members=tuple(across))
     keys = [*event] or words.named(free, words.EVENT)
-    others = [name for name in free if name not in keys and not _is_aside(table, name)]
-    if not named and not _start_alike(table, free):
-        named = words.named(others, either, qualified=True) or (others if keys and len(others) == 1 else [])
-    if not named:
-        return None
-    lists = [name for name in named if name in typed_lists or words.named([name], words.LIST, qualified=True)]
-    lists += [
-        name
-        for name in words.named(named, words.AUTHORS)
-        if name not in lists and share(table.head(name), "[;|]| and ") > 0.2
-    ]
-    singles = [name for name in named if name not in lists]
-
-    # A column that is the same in all the rows of an event describes the event, and cannot hold its members.
-    if keys and (len(named) > 1 or lists):
-        varying = [name for name in named if evidence.varies_within(table, [*keys, *time], name)]
-        long = [name for name in varying if name in singles or not _lists_some(table, name)]
-        if long and not {*varying} - {*long}:
-            return Description(shape="long", members=_only(table, long, time))
+    names = _candidates(table, free, keys, time)
+    lists = [name for name in names if _holds_each_event(table, name, [*keys, *time])]
     if lists:
-        # Bibliographies list keywords beside the authors.
-        return Description(
-            shape="wide", members=_only(table, words.named(lists, words.AUTHORS) or lists, time, "members")
-        )
-    return Description(shape="long", members=_only(table, singles, time))
+        # Bibliographies list keywords beside the authors. Ids are better than names, which may hold commas.
+        lists = words.named(lists, words.AUTHORS) or [*filter(words.is_id, lists)] or lists
+        choices = [{"members": name} for name in lists]
+    else:
+        choices = [own for own in readings(table, time) if own.get("node") in names] if len(names) > 1 else []
+    if len(names := lists or names) > 1:
+        cause = f"{' and '.join(map(repr, names))} could each hold the {'members' if lists else 'node'}"
+        raise table.refusal(cause, "choose with", *choices or ({"node": name} for name in names))
+    return Description(shape="wide" if lists else "long", members=tuple(names)) if names else None
 
 
-def _alike_series(table: Table, names: list[str]) -> list[str]:
-    """Return columns such as "Star1" and "Star2", which differ by a number and draw on the same values."""
-    series: dict[str, list[str]] = {}
-    for name in names:
-        if re.search(r"\d", stem := words.stem(name)):
-            series.setdefault(re.sub(r"\d+", "#", stem), []).append(name)
-    found = [own for own in series.values() if len(own) > 1 and evidence.are_alike(table, *own[:2])]
-    found = [own for own in found if evidence.as_numbers(table.head(own[0])) is None] or found
-    return found[0] if len(found) == 1 else []
+def _across_columns(table: Table, free: list[str]) -> list[str]:
+    """Return a source and its targets, or a series such as "author 1" and "author 2"."""
+    for qualified in (False, True):
+        sources, targets = (words.named(free, own, qualified) for own in (words.SOURCE, words.TARGET))
+        if sources and targets and (not qualified or evidence.are_alike(table, sources[0], targets[0])):
+            return sources + targets
+    if len(series := [*filter(words.is_numbered, free)]) > 1:
+        return [*filter(words.is_id, series)] or series
+    # Any other series must draw on the same values, as "Star1" and "Star2" do.
+    alike = [own for own in words.series(free) if evidence.are_alike(table, *own[:2])]
+    alike = [own for own in alike if evidence.as_numbers(table.head(own[0])) is None] or alike
+    return alike[0] if len(alike) == 1 and not words.named(free, words.MEMBER[:1]) else []
 
 
-def _start_alike(table: Table, names: list[str]) -> bool:
-    names = [name for name in names if not _is_aside(table, name)]
-    return (
-        len(names) > 1 and not words.named(names[:2], words.EVENT) and evidence.are_alike(table, *names[:2])
-    )
+def _candidates(table: Table, free: list[str], keys: list[str], time: Names) -> list[str]:
+    """Return the columns that fit the members best: by their name or type, or as the only one left."""
+    typed = [name for name in free if is_list(table.chunks(name))]
+    names = [name for name in free if words.tier(name, words.MEMBER) is not None]
+    if typed and not words.named(names, words.LIST):
+        return typed
+    if keys and len(names) > 1:
+        # What is the same in all the rows of an event describes it, and cannot be its members.
+        names = [name for name in names if evidence.varies_within(table, [*keys, *time], name)] or names
+    others = [name for name in free if name not in keys and not _is_aside(table, name)]
+    if names or (not keys and len(others) > 1 and evidence.are_alike(table, *others[:2])):
+        return words.named(names, words.MEMBER)
+    return words.named(others, words.MEMBER[:2], qualified=True) or others[: bool(keys) and len(others) == 1]
+
+
+def _holds_each_event(table: Table, name: str, key: list[str]) -> bool:
+    """Whether a column lists whole events. If its rows make groups by their key, a mark may be part of a label."""
+    cells, is_plural = table.head(name), bool(words.named([name], words.LIST, qualified=True))
+    marked = share(cells, r"[;|,\n]|^[\d ]+ \d+$|><" if is_plural else "[;|]|[^,] and ")
+    if is_list(cells) or not (is_plural or marked > 0.2 or share(cells, ",") > 0.2):
+        return is_list(cells)
+    if words.named(key, words.EVENT) and evidence.varies_within(table, key, name):
+        return holds_lists(cells) or (is_plural and marked > 0.8)
+    return is_plural or holds_lists(cells) or (marked > 0.2 and not _others_make_groups(table, name))
+
+
+def _others_make_groups(table: Table, name: str) -> bool:
+    others = [own for own in table.names if own != name and not _is_aside(table, own)]
+    return len(others) == 1 and evidence.varies_within(table, others, name)
 
 
 def _is_aside(table: Table, name: str) -> bool:
@@ -142,130 +131,55 @@ def _is_aside(table: Table, name: str) -> bool:
     return is_index or not len(cells) or bool(words.named([name], words.MEASURE + words.TIME))
 
 
-def _lists_some(table: Table, name: str) -> bool:
-    cells = table.head(name)
-    return is_list(cells) or share(cells, r"[;|,\n]|^[\d ]+ \d+$|><") > 0.2
-
-
-def _only(table: Table, names: list[str], time: Names, role: str = "node") -> Names:
-    """Return the one column for a role. Ids are preferred, as names may repeat or hold commas."""
-    if len({*map(words.stem, names)}) == 1 or role == "members":
-        names = [*filter(words.is_id, names)] or names
-    if len(names) > 1:
-        proposed = (
-            [own for own in readings(table, time) if own.get("node") in names] if role == "node" else []
-        )
-        raise table.refusal(
-            f"{' and '.join(map(repr, names))} could each hold the {role}",
-            "choose with",
-            *proposed or ({role: name} for name in names),
-        )
-    return tuple(names)
-
-
-def _event_key(table: Table, free: list[str], time: Names, node: Names) -> Names:
-    """Return the columns that identify the event in a long table; none if each row is one."""
+def _event_key(table: Table, found: Description, free: list[str]) -> Names:
+    """Return the columns that identify the event; none if each row is one."""
+    if found.shape == "wide" and len(found.members) > 1:
+        # Mail is often exported with one row for each recipient.
+        return tuple(filter(words.is_id, words.named(free, words.MESSAGE)))
+    if found.shape != "long":
+        return ()
     if keys := words.named(free, words.EVENT):
         return tuple([*filter(words.is_id, keys)] or keys)
-    others = [name for name in free if not _is_aside(table, name)]
-    others = [name for name in others if not words.named([name], words.NODE[:1] + words.WEAK_NODE)]
-    if len(qualified := words.named(others, words.EVENT, qualified=True)) == 1 and words.is_id(qualified[0]):
-        return tuple(qualified)
-    if len(others) == 1 or (time and not others):
-        return tuple(others) or time
-    if share(table.head(node[0]), "[;|]") > 0.2 or holds_lists(table.head(node[0])):
-        return ()
-    proposed = [{"event": own["event"]} for own in readings(table, time) if own.get("node") == node[0]]
-    raise table.refusal(
-        "no column is known to hold the event", "name it with", *proposed or readings(table, time)
-    )
-
-
-def _with_lists(table: Table, found: Description, given: Names) -> Description:
-    """Find which of the members' columns list several in a cell, and how."""
-    sep, members = found.options.member_sep, found.members
-    if is_exact(table.names):
-        return found
-    if found.shape == "long":
-        # A mark in a label separates members only if the rows would otherwise make no groups.
-        cells = table.head(members[0])
-        if is_list(cells) or (sep is None and found.event and not share(cells, "[;|]") > 0.2):
-            return found
-        if sep is None and (
-            found.options.node or evidence.varies_within(table, [*found.event, *found.time], members[0])
-        ):
-            return found
-        found, lists = (
-            replace(found, shape="wide", event=found.event if sep or found.options.event else ()),
-            [*members],
-        )
-    elif len(members) == 1 or sep:
-        lists = [*(given or members)]
-    else:
-        lists = [
-            name
-            for name in members
-            if words.named([name], words.RECIPIENT + words.LIST)
-            or share(table.head(name), "<[^<>]+@[^<>]+>")
-            or holds_lists(table.head(name), ";|," if name in given else "")
-            or (name in given and share(table.head(name), "[;|]") > 0.2)
-        ]
-    # If senders are "Doe, Jane", then so are recipients.
-    commas_in_names = any(
-        share(table.head(name), "^[^<]*,[^<]*$") for name in words.named(members, words.SENDER)
-    )
-    separators = [
-        (name, sep or find_separator(table, name, commas_in_names))
-        for name in lists
-        if is_text(table.head(name))
-    ]
-    return replace(
-        found, separators=tuple((name, own) for name, own in separators if own not in {None, "none"})
-    )
+    others = [name for name in free if not (_is_aside(table, name) or words.named([name], words.MEMBER[::2]))]
+    keys = [*filter(words.is_id, words.named(others, words.EVENT, qualified=True))]
+    if len(keys) == 1 or len(others) == 1 or (found.time and not others):
+        return tuple(keys if len(keys) == 1 else others) or found.time
+    proposed = readings(table, found.time)
+    keyed = [{"event": own["event"]} for own in proposed if own.get("node") == found.members[0]]
+    raise table.refusal("no column is known to hold the event", "name it with", *keyed or proposed)
 
 
 def _as_edges(
     table: Table, found: Description, free: list[str], weight: Names, wanted: Wanted
 ) -> Description:
-    """Rows of two nodes are contacts, edges or events of two. Mail has arcs only if they are asked for."""
+    """Rows of two nodes are contacts, edges or events. Mail has arcs only if they are asked for."""
     options, members = found.options, found.members
-    is_tij = [*map(words.stem, found.time + members)] == ["t", "i", "j"] and options.format is None
-    if options.format == "contacts" or is_tij or found.shape == "contacts":
+    is_tij = options.format is None and [*map(words.stem, found.time + members)] == ["t", "i", "j"]
+    if is_tij or "contacts" in {options.format, found.shape}:
         return replace(found, shape="contacts")
     if found.shape not in {"wide", "adjlist"} or len(members) < 2:
         return found
-    has_lists = bool(found.separators) or any(is_list(table.head(name)) for name in members)
-    is_pair = len(members) == 2 and not (has_lists or found.event)
-    weights = [*weight] or listed(found.weight) or words.named(free, words.WEIGHT)
-    found = replace(found, weight=None)
+    weights = (
+        []
+        if options.weight is False
+        else [*weight] or listed(found.weight) or words.named(free, words.WEIGHT)
+    )
     kinds = [
         name
         for name in free
         if words.stem(name) == "type" and share(table.head(name), "(?i)^(un)?directed$") == 1
     ]
-    is_weighted = bool(weights) and options.weight is not False
-    # Rows with times are events, and a pair's weight is its number of rows, unless they state more.
-    are_ties = not found.time or is_weighted or options.directed or kinds or options.weight is False
-    if is_pair and not (are_ties if wanted == "graph" else wanted is None and not found.time):
-        return found
-    if not (
-        is_pair
-        or found.shape == "adjlist"
-        or (options.directed and wanted != "events" and _has_a_source(found))
-    ):
-        return found
+    has_lists = found.separators or any(is_list(table.head(name)) for name in members)
+    if is_pair := len(members) == 2 and not (has_lists or found.event):
+        # Rows with times are events, and a pair's weight is its number of rows, unless they state more.
+        are_ties = not found.time or weights or kinds or options.directed or options.weight is False
+        is_graph = are_ties if wanted == "graph" else wanted is None and not found.time
+    else:
+        has_source = len(members) == 2 or words.named(members[:1], words.SOURCE, qualified=True)
+        is_graph = found.shape == "adjlist" or (options.directed and wanted != "events" and has_source)
+    if not is_graph:
+        return replace(found, weight=None)
+    weight_name, direction = (next(iter(own), None) for own in (weights, kinds))
     return replace(
-        found,
-        shape="edges" if is_pair else "adjlist",
-        event=(),
-        weight=weights[0] if is_weighted else None,
-        direction=kinds[0] if kinds and options.directed is None else None,
-    )
-
-
-def _has_a_source(found: Description) -> bool:
-    return (
-        len(found.members) == 2
-        or bool(words.named(found.members[:1], words.SOURCE, qualified=True))
-        or words.words_of(found.members[0])[:1] == ["from"]
+        found, shape="edges" if is_pair else "adjlist", event=(), weight=weight_name, direction=direction
     )

@@ -3,10 +3,12 @@
 import numpy as np
 import pyarrow.compute as pc
 
+from ..description import Description
 from ..lists import INITIALS, RUN_TOGETHER, split
 from ..table import Column, Table, is_blank, is_text, mask, matches, share
 from . import vocabulary as words
 
+_ADDRESS = "<[^<>]+@[^<>]+>"
 #: A column whose every cell matches one of these patterns has that separator.
 _CERTAIN = {
     "list": r"""(?s)^(frozenset\(|array\(|c)?[\[{(]\s*(u?['"].*|\{.*|\[.*|[-\d,\s]*)[\]})]\)?$""",
@@ -32,26 +34,51 @@ def _trade_places(pieces: Column, first: np.ndarray) -> float:
     return float(mask(pc.is_in(pieces.filter(first), pieces.filter(~first))).mean()) if first.any() else 0.0
 
 
-def holds_lists(cells: Column, marks: str = ";|,") -> bool:
+def holds_lists(cells: Column) -> bool:
     """Whether the cells are lists, judging by their values alone."""
     if share(cells, _CERTAIN["list"]) == 1:
         return True
-    splits = (pieces_of(cells, mark) for mark in marks if share(cells, f"[{mark}]") > 0.2)
+    splits = (pieces_of(cells, mark) for mark in ";|," if share(cells, f"[{mark}]") > 0.2)
     return any(
         _trade_places(pieces, at == 0) > 0.1 and share(pieces, "^.{100}") < 0.1 for pieces, at in splits
     )
 
 
-def find_separator(table: Table, name: str, commas_in_names: bool = False) -> str | None:
-    """Return the separator of a column of lists, or None if no cell lists several members."""
-    if not is_text(table.head(name)):
-        return None
+def find_separators(table: Table, found: Description) -> tuple[tuple[str, str], ...]:
+    """Return the members' columns that list several in a cell, each with its separator."""
+    given, names = found.options.member_sep, [name for name in found.members if is_text(table.head(name))]
+    if given is not None:
+        return tuple((name, given) for name in names if given != "none")
+    if found.shape != "wide":
+        return ()
+    if len(found.members) > 1:
+        names = [
+            name for name in names if _may_list(table.head(name), name, found.options.members is not None)
+        ]
+    # If senders are "Doe, Jane", then so are recipients.
+    senders = words.named(found.members, words.SENDER)
+    commas_in_names = any(share(table.head(name), "^[^<]*,[^<]*$") for name in senders)
+    return tuple((name, sep) for name in names if (sep := _separator(table, name, commas_in_names)))
+
+
+def _may_list(cells: Column, name: str, is_given: bool) -> bool:
+    """Of several columns, most hold one node each."""
+    is_named = words.named([name], words.RECIPIENT + words.LIST) or words.words_of(name)[:1] in (
+        ["to"],
+        ["cc"],
+    )
+    has_marks = is_given and (share(cells, "[;|]") > 0 or holds_lists(cells))
+    return bool(is_named or has_marks or share(cells, _ADDRESS) or share(cells, _CERTAIN["list"]) == 1)
+
+
+def _separator(table: Table, name: str, commas_in_names: bool) -> str | None:
+    """Return None if no cell lists several members."""
     cells = table[name]
     cells = cells.filter(~is_blank(cells))
     for sep, pattern in _CERTAIN.items():
         if share(cells[:100], pattern) == 1 and share(cells, pattern) == 1:
             return sep if sep != "spaces" or share(cells, " ") else None
-    if share(cells, "<[^<>]+@[^<>]+>"):
+    if share(cells, _ADDRESS):
         return "addresses"
     shares = {"lines": share(cells, r"(^|[^\w#]|[^&\w#]\w+|^\w+);|\n"), "|": share(cells, r"\|")}
     sep = max(shares, key=shares.__getitem__)

@@ -32,6 +32,7 @@ LIST = (
 )
 #: These name the node's column only if nothing else does.
 WEAK_NODE = _tiers("name email")
+MEMBER = (NODE[0] | LIST[0], LIST[1], WEAK_NODE[0], NODE[1])
 AUTHORS = _tiers("author authors au coauthors creators inventors")
 SENDER = _tiers("from sender")
 RECIPIENT = _tiers("to cc bcc recipient recipients receiver receivers")
@@ -82,7 +83,8 @@ def tier(name: str, words: Words, qualified: bool = False) -> int | None:
     stems = [stem(name)]
     own = [word for word in words_of(name) if word not in _FILLERS] if qualified else []
     if own and not _COUNTS & {words_of(name)[0], own[0]}:
-        stems.append(own[-1])
+        # "from_user" is a source, and "lead_author" an author.
+        stems.append(own[0] if words in (SOURCE, TARGET) and own[0] in words[0] else own[-1])
     fits = [word in group for word in stems for group in words]
     return fits.index(True) if any(fits) else None
 
@@ -124,6 +126,14 @@ def is_unnamed(name: str) -> bool:
 def is_numbered(name: str) -> bool:
     """Whether the name is one of a series of nodes, such as "author 2" or "node_b"."""
     return _SERIES.fullmatch(stem(name)) is not None
+
+
+def series(names: Iterable[str]) -> list[list[str]]:
+    """Return the sets of names that differ only by a number."""
+    found: dict[str, list[str]] = {}
+    for name in names:
+        found.setdefault(re.sub(r"\d+", "#", stem(name)), []).append(name)
+    return [own for pattern, own in found.items() if "#" in pattern and len(own) > 1]
 
 
 def is_known(name: str) -> bool:
