@@ -134,6 +134,11 @@ def with_notes(data: Data, *notes: str) -> Data:
     return _replaced(data, _notes=(*data.notes, *notes))
 
 
+def with_notes(data: Data, *notes: str, first: bool = False) -> Data:
+    """Return the same data with further notes, after its own unless they come `first`."""
+    return _replaced(data, _notes=(*notes, *data.notes) if first else (*data.notes, *notes))
+
+
 def with_nodes(data: Data, nodes: Nodes) -> Data:
     """Return the same data under other labels."""
     return _replaced(data, _nodes=nodes)

@@ -8,15 +8,22 @@ from typing import Any
 
 import pandas as pd
 
-from ...io.writer import TABLE_WRITERS, write
+from ...io.formats.saving import TABLE_WRITERS
+from ...io.writer import write
 from ..terminal import say
 
-_OTHER_OUTPUTS = {"info": [".hif"], "cluster": [".graphml"]}
+_OTHER_OUTPUTS = {"info": [".hif", ".graphml"], "cluster": [".graphml"]}
+
+
+def files_of(arguments: Namespace) -> list[str]:
+    return [arguments.file, *arguments.more_files]
 
 
 def check_output(arguments: Namespace) -> None:
     if getattr(arguments, "output", None):
-        for source in filter(None, (arguments.file, getattr(arguments, "across", None))):
+        for source in filter(
+            None, (*files_of(arguments), arguments.attributes, getattr(arguments, "across", None))
+        ):
             _check_output(Path(arguments.output).expanduser(), Path(source).expanduser(), arguments.command)
 
 

@@ -6,12 +6,16 @@ from collections.abc import Callable
 from dataclasses import fields
 from typing import Any
 
+import pandas as pd
+
 from ... import describe
 from ..._advice import Omission
-from ...io import read
+from ...data import Events, Graph
+from ...io import read, read_attributes
+from ...io.description import Summary
 from ...io.options import Options
 from ..terminal import say
-from .output import save
+from .output import files_of, save
 from .scheduler import cluster_client
 
 
@@ -19,19 +23,30 @@ def read_input(reader: Callable[..., Any], arguments: Namespace, **defaults: Any
     options = {
         field.name: getattr(arguments, field.name) for field in fields(Options) if field.name in arguments
     }
-    data = reader(arguments.file, **defaults | options)
+    data = reader(files_of(arguments), **defaults | options)
     if arguments.command != "info":
+        if summary := [note for note in data.notes if isinstance(note, Summary)]:
+            say(f"triadic: read as {'; '.join(summary)}", sys.stderr)
         for note in data.notes:
             if isinstance(note, Omission):
                 say(f"triadic: {note}", sys.stderr)
     return data
 
 
+def attributes_of(arguments: Namespace, data: Events | Graph) -> pd.DataFrame | None:
+    """Return the table of `--attributes`, indexed by the data's nodes, if one was given."""
+    return read_attributes(arguments.attributes, data) if arguments.attributes else None
+
+
 def info(arguments: Namespace) -> None:
     data = read_input(read, arguments)
     for note in data.notes:
         say(f"{'read as':<18}{note}")
+    if (attributes := attributes_of(arguments, data)) is not None:
+        say(f"{'attributes':<18}{describe.attributes(attributes)}")
     with cluster_client(arguments) as client:
         for name, value in describe.facts(data, arguments.jobs, client).items():
             say(f"{name:<18}{value}")
+    for position, line in enumerate(describe.first_few(data)):
+        say(f"{'' if position else 'first events' if isinstance(data, Events) else 'first edges':<18}{line}")
     save(data, arguments)
