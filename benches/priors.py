@@ -51,7 +51,7 @@ def examples_of(name: str, kind: Candidates, settings: Settings) -> list[Example
 @cache
 def questions_of(name: str, settings: Settings) -> list[training.Questions]:
     past = load(name, MAX_SIZE).split(0.8)[0]
-    return training.gather_questions(past, replace(settings, n_questions=MAX_EVIDENCE // 2), None)
+    return training.gather_questions(past, settings, None)
 
 
 def pool_completion(prior: str, names: list[str], settings: Settings) -> np.ndarray:

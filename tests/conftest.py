@@ -88,3 +88,15 @@ def repository(tmp_path):
     if shutil.which("git") is None:
         pytest.skip("git is not installed")
     return Repository(tmp_path / "my project")
+
+
+@pytest.fixture
+def project(repository):
+    """A history in which src/lib.rs changes with its test, and once changed with a file that is gone."""
+    for _ in range(3):
+        repository.commit("src/lib.rs", "src/old.rs")
+    repository.git("rm", "src/old.rs")
+    for _ in range(5):
+        repository.commit("README.md", "CHANGELOG.md")
+        repository.commit("src/lib.rs", "tests/lib.rs")
+    return repository

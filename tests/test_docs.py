@@ -16,10 +16,11 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 @pytest.mark.filterwarnings("ignore::ResourceWarning", "ignore::pytest.PytestUnraisableExceptionWarning")
-def test_examples_run_and_links_lead_somewhere(page, events, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    td.write(events, "meetings.csv")
+def test_examples_run_and_links_lead_somewhere(page, events, tmp_path, monkeypatch, request):
     text, names = page.read_text(encoding="utf-8"), {}
+    needs_history = re.search(r'read_git\("\."|triadic \w+ \. ', text)
+    monkeypatch.chdir(request.getfixturevalue("project").path if needs_history else tmp_path)
+    td.write(events, "meetings.csv")
     for language, block in re.findall(r"(?ms)^```(\w+)\n(.*?)^```", text):
         if language == "python":
             exec(compile(block, page.name, "exec"), names)

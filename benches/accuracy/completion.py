@@ -11,12 +11,30 @@ import triadic as td
 from benches import priors
 from benches.accuracy.forecasts import NAMES
 from benches.common import DOMAINS, MAX_SIZE, geometric_mean, load, show
+from triadic.data.internal import count_past_with_future, nodes_of
+from triadic.predict.completion.backtesting import Trial
+from triadic.predict.completion.baselines import BASELINES
+from triadic.predict.sets import SetList
 
 SEEDS = range(3)
 
 
 def ratio(ours: float, theirs: float) -> float:
     return (ours + 0.005) / (theirs + 0.005)
+
+
+def from_one_member(events: td.Events) -> float:
+    """With one member given and all others missing: the precision of the top five, over that of the share."""
+    trial = Trial.of(events, count_past_with_future(events, 0.8), 1000, 0)
+    given, missing = trial.hidden[:, None], trial.matrix(trial.queries)
+    found = td.Completer().fit(trial.past).suggest_many(trial.past.nodes[given], 5)
+    ours = missing[found.group.to_numpy(), nodes_of(trial.past).index.get_indexer(found.node)].mean()
+    queries, past = trial.matrix(SetList.of_rows(given)), trial.matrix()
+    scores = BASELINES["conditional_share"](past)(queries) + 1e-9 * past.sum(axis=0)
+    scores[queries.nonzero()] = -1
+    return ratio(
+        ours, missing[np.arange(len(given)).repeat(5), np.argpartition(-scores, 5)[:, :5].ravel()].mean()
+    )
 
 
 def main() -> None:
@@ -36,6 +54,7 @@ def main() -> None:
                 "its mrr": mrr[best],
                 "ratio": ratio(mrr.completer, mrr[best]),
                 "domain unseen": ratio(pd.concat(unseen).mrr.mean(), mrr[best]),
+                "from one member": from_one_member(events),
                 "expected / found": (calibration.suggestions @ calibration.score)
                 / (calibration.suggestions @ calibration.right),
             }
@@ -43,7 +62,7 @@ def main() -> None:
         bands.append(calibration)
     table = pd.DataFrame(rows).set_index("log")
     show("Completion, as the mean of three draws", table)
-    for column in ("ratio", "domain unseen"):
+    for column in ("ratio", "domain unseen", "from one member"):
         print(
             f"{column}, over the protocol's {len(NAMES)} logs: {geometric_mean(table.loc[NAMES, column]):.3f}"
         )

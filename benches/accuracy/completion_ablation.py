@@ -110,7 +110,7 @@ def main() -> None:
     for label, change in {
         "without the hedge": {"hedge": 0},
         "without learning from the log itself": {"completion_cuts": (1.0,)},
-        "with one training cut, not five": {"completion_cuts": (0.8,)},
+        "with one training cut, not six": {"completion_cuts": (0.8,)},
     }.items():
         with patch.object(completer, "SETTINGS", replace(SETTINGS, **change)):
             figures[label] = list(map(mrr, trials))

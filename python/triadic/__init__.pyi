@@ -10,7 +10,7 @@ from . import signals as signals
 from .community import HigherOrderSpectral, RegularizedSpectral, SynSD, slice_sums
 from .counting import cliques, count_triangles, triangles
 from .data import Events, Graph
-from .io import as_events, as_graph, read_events, read_graph, write
+from .io import as_events, as_graph, read_events, read_git, read_graph, write
 from .predict import (
     ClosureRanker,
     Completer,
@@ -45,6 +45,7 @@ __all__ = [
     "datasets",
     "plot",
     "read_events",
+    "read_git",
     "read_graph",
     "simulate",
     "slice_sums",

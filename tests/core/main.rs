@@ -2,6 +2,7 @@
 
 mod cliques;
 mod community;
+mod completion;
 mod data;
 mod history;
 mod scores;

@@ -4,7 +4,7 @@ from .attributes import read_attributes
 from .convert import as_data, as_events, as_graph
 from .description import Description
 from .export import to_networkx, to_xgi
-from .git import read_git
+from .git import read_git, tracked_files
 from .reader import describe, read, read_events, read_graph
 from .writer import write
 
@@ -21,5 +21,6 @@ __all__ = [
     "read_graph",
     "to_networkx",
     "to_xgi",
+    "tracked_files",
     "write",
 ]

@@ -21,8 +21,8 @@ class Explanation:
     members: tuple[Hashable, ...]
     #: NaN for a set that is no candidate of the model; `reasons` then says what is known of it.
     probability: float
-    #: The number of further events within which the probability holds.
-    horizon: int
+    #: The number of further events within which the probability holds; None for a missing member.
+    horizon: int | None
     #: The answer in one line, and the facts behind it as sentences.
     headline: str
     reasons: tuple[str, ...]

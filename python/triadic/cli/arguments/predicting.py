@@ -77,7 +77,7 @@ def _add_suggestions(parser: ArgumentParser) -> None:
     add = parser.add_argument
     # With nargs="*", members that follow an option would be refused.
     add(
-        "members", nargs="+", default=[], metavar="NODE", help="the group so far; may be empty"
+        "group", nargs="+", default=[], metavar="NODE", help="the group so far; may be empty"
     ).required = False
     add("--top", "-k", type=positive, default=10, metavar="K", help="how many (default: 10)")
     add("--among", action="append", metavar="NODES", help="only these nodes, between commas")

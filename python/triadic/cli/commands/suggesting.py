@@ -18,14 +18,14 @@ from .reading import read_input
 
 
 def suggest(arguments: Namespace) -> None:
-    if arguments.backtest and (arguments.members or arguments.among):
+    if arguments.backtest and (arguments.group or arguments.among):
         raise ValueError("--backtest hides members of its own choice, so name no nodes")
     events = read_input(td.read_events, arguments)
     if arguments.backtest:
         result = td.backtest_completion(events, k=arguments.top, n_jobs=arguments.jobs)
         say(repr(result))
         return save(result, arguments)
-    nodes, texts = nodes_of(events), arguments.members
+    nodes, texts = nodes_of(events), arguments.group
     among = find_nodes(arguments.among, nodes) if arguments.among else None
     if is_repository(arguments.file):
         texts = [_within(arguments.file, text, nodes) for text in texts]

@@ -46,7 +46,7 @@ class Completer(Learner):
     Attributes
     ----------
     evidence_ : int
-        The number of past events that it was trained on.
+        The number of questions from the past that it was trained on.
 
     References
     ----------
@@ -58,7 +58,7 @@ class Completer(Learner):
     >>> baskets = [["tea", "milk", "scone"], ["coffee", "milk"], ["tea", "lemon"]] * 20
     >>> completer = Completer().fit(baskets)
     >>> completer.suggest(["tea", "milk"], k=1)[["node", "reason"]]
-        node                              reason
+        node                           reason
     0  scone  in all 20 events that held both
     """
 
@@ -125,7 +125,7 @@ class Completer(Learner):
         return Explanation(
             members=record.members,
             probability=probability,
-            horizon=record.horizon.n_events,
+            horizon=None,
             headline=f"{node}: {percent(probability)} to be the missing member{group}",
             reasons=(
                 *(f"{node} was {reason}." for reason in found["reason"]),
@@ -143,7 +143,7 @@ class Completer(Learner):
         self._fitted_events()
         return (
             "The score is the probability of being the missing member, if exactly one known node is "
-            f"missing. It was learned from {plural(self.evidence_, 'past event')}."
+            f"missing. It was learned from {plural(self.evidence_, 'example')} in the past."
         )
 
     def _index(self) -> _core.Completion:

@@ -46,10 +46,9 @@ class Questions:
     n_events: int
 
     @classmethod
-    def of(
-        cls, events: Events, start: int, end: int, limit: int, settings: Settings, n_jobs: int | None
-    ) -> Self:
-        queries, hidden, n_events = hide_members(events, start, end, limit, repeat=True)
+    def of(cls, events: Events, start: int, settings: Settings, n_jobs: int | None) -> Self:
+        end = min(math.ceil(start * (1 + DEFAULT_SHARE)), len(events))
+        queries, hidden, n_events = hide_members(events, start, end, settings.n_questions, repeat=True)
         index = index_first(events, start, decay(settings), n_jobs)
         nodes, features, contexts, proposals = index.describe(queries, hidden, n_jobs)
         is_answer = nodes == hidden[:, None]
@@ -64,17 +63,10 @@ class Questions:
 
 
 def gather_questions(events: Events, settings: Settings, n_jobs: int | None) -> list[Questions]:
-    """Return each window's questions, the latest first. The earlier a window, the fewer it has.
-
-    The windows overlap and the latest are cut short, so that the model suits both tomorrow and much later.
-    """
+    """The windows overlap and the latest are short, so that the model suits both tomorrow and much later."""
     starts = [round(cut * len(events)) for cut in settings.completion_cuts]
-    events, windows = with_ties_shuffled(events, starts, n_jobs), []
-    for age, start in enumerate(starts):
-        end = min(math.ceil(start * (1 + DEFAULT_SHARE)), len(events))
-        limit = math.ceil(settings.n_questions * settings.question_recency**age)
-        windows.append(Questions.of(events, start, end, limit, settings, n_jobs))
-    return windows
+    events = with_ties_shuffled(events, starts, n_jobs)
+    return [Questions.of(events, start, settings, n_jobs) for start in starts]
 
 
 def learn_weights(windows: list[Questions], prior: Vector, shrinkage: float, hedge: float = 0) -> Vector:

@@ -32,15 +32,13 @@ class Settings:
     #: The length of the forecaster's shortlist, and its least length for each row that is asked for.
     shortlist: int = 40_000
     sets_per_row: int = 5
-    #: Completion is trained on cuts at these shares of the events. The first has this many
-    #: questions, and each further one this share of those before.
-    completion_cuts: tuple[float, ...] = (0.9, 0.8, 0.7, 0.6, 0.5)
-    n_questions: int = 600
-    question_recency: float = 0.8
+    #: Completion is trained on cuts at these shares of the events, with this many questions each.
+    completion_cuts: tuple[float, ...] = (0.9, 0.8, 0.7, 0.6, 0.5, 0.4)
+    n_questions: int = 350
     #: The precision of the normal prior on each of its weights, and the fixed weight that it adds to
     #: the plain share of the members' events.
-    completion_shrinkage: float = 200.0
-    hedge: float = 0.25
+    completion_shrinkage: float = 300.0
+    hedge: float = 0.3
 
 
 SETTINGS = Settings()
