@@ -108,7 +108,7 @@ impl PyCompletion {
         &self,
         py: Python<'py>,
         queries: SetsIn,
-        model: ([f32; WIDTH], [f32; CONTEXT], f32),
+        model: (Vec<f32>, Vec<f32>, f32),
         k: usize,
         among: Option<PyReadonlyArray1<bool>>,
         n_jobs: Option<isize>,
@@ -116,6 +116,10 @@ impl PyCompletion {
         let (queries, model) = (
             self.checked(&queries)?,
             Model { weights: model.0, on_shortlist: model.1, vote_weight: model.2 },
+        );
+        ensure!(
+            (model.weights.len(), model.on_shortlist.len()) == (WIDTH, CONTEXT),
+            "each feature needs a weight"
         );
         let among = among.map(|among| to_vec(&among));
         ensure!(

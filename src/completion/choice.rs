@@ -4,7 +4,6 @@
 //! out there, and the rest of it goes to the other nodes in proportion to their proposals.
 
 use super::evidence::{self, Evidence};
-use super::features::{CONTEXT, WIDTH};
 use super::search::{Completion, Search};
 use crate::error::Result;
 use crate::job::Job;
@@ -12,8 +11,8 @@ use crate::lists::Lists;
 
 #[derive(Clone, Debug)]
 pub struct Model {
-    pub weights: [f32; WIDTH],
-    pub on_shortlist: [f32; CONTEXT],
+    pub weights: Vec<f32>,
+    pub on_shortlist: Vec<f32>,
     /// Off the shortlist: what the votes count for, against popularity.
     pub vote_weight: f32,
 }

@@ -29,25 +29,40 @@ pub fn count(search: &mut Search, index: &Index, nodes: &[u32]) -> Vec<Evidence>
         }
         of_all += n_events;
     }
-    let (mut with_each, any) = (vec![0; n_members], search.query.first().copied().unwrap_or(NONE));
-    let n_events = |u: u32| index.nodes[u as usize].n_events;
-    let of_node = |(&u, with): (&u32, u32)| {
-        if with > 0 {
-            return Evidence { with, of: of_all, n_held: n_members as u32, member: any };
+    let with_each = count_with_each(search, index, nodes, &with_all);
+    let (any, n_events) =
+        (search.query.first().copied().unwrap_or(NONE), |u: u32| index.nodes[u as usize].n_events);
+    let of_node = |(place, &u): (usize, &u32)| {
+        if with_all[place] > 0 {
+            return Evidence { with: with_all[place], of: of_all, n_held: n_members as u32, member: any };
         }
-        with_each.fill(0);
-        for &group in index.memberships[u as usize].iter().filter(|&&group| search.neighborhood.has(group)) {
-            search.sort_out(&index.members[group as usize], nodes.len(), &mut places, &mut members);
-            for &member in &members {
-                with_each[member] += index.groups[group as usize].n_events;
-            }
-        }
-        let met = search.query.iter().zip(&with_each).filter(|entry| *entry.1 > 0);
+        let met = search.query.iter().zip(&with_each[place * n_members..]).filter(|entry| *entry.1 > 0);
         // One event is added, so that 9 of 11 comes before 1 of 1.
         let share = |own: &Evidence| f64::from(own.with) / f64::from(own.of + 1);
         met.map(|(&member, &with)| Evidence { with, of: n_events(member), n_held: 1, member })
             .max_by(|a, b| share(a).total_cmp(&share(b)))
             .unwrap_or(Evidence { with: n_events(u), of: index.n_events, n_held: 0, member: any })
     };
-    nodes.iter().zip(with_all).map(of_node).collect()
+    nodes.iter().enumerate().map(of_node).collect()
+}
+
+/// Nodes × members: their events together. It is right only for the nodes that never met all members.
+fn count_with_each(search: &Search, index: &Index, nodes: &[u32], with_all: &[u32]) -> Vec<u32> {
+    let (n_members, neighborhood) = (search.query.len(), &search.neighborhood);
+    let wanted = nodes.iter().zip(with_all).filter(|entry| *entry.1 == 0);
+    let groups = wanted.flat_map(|(&u, _)| &index.memberships[u as usize]);
+    let mut is_read = vec![false; neighborhood.overlaps.len()];
+    let (mut counts, mut places, mut members) = (vec![0; nodes.len() * n_members], Vec::new(), Vec::new());
+    for &group in groups {
+        if is_read.get_mut(neighborhood.place(group)).is_some_and(|is_read| !std::mem::replace(is_read, true))
+        {
+            search.sort_out(&index.members[group as usize], nodes.len(), &mut places, &mut members);
+            for &place in &places {
+                for &member in &members {
+                    counts[place * n_members + member] += index.groups[group as usize].n_events;
+                }
+            }
+        }
+    }
+    counts
 }

@@ -77,8 +77,9 @@ impl Neighborhood {
         self.vote(index, query.len() as f32);
     }
 
-    pub fn has(&self, group: u32) -> bool {
-        self.places[group as usize] != NONE
+    /// The group's place among the overlaps; past their end if it has none.
+    pub fn place(&self, group: u32) -> usize {
+        self.places[group as usize] as usize
     }
 
     /// Leaves in `keyed` the overlaps with other members, or the most telling if there are too many.

@@ -10,7 +10,11 @@ fn completion(case: &Case) -> Completion {
 }
 
 fn random_model(rng: &mut Rng) -> Model {
-    Model { weights: [(); WIDTH].map(|()| rng.f32() - 0.5), on_shortlist: [0.2; CONTEXT], vote_weight: 0.3 }
+    Model {
+        weights: (0..WIDTH).map(|_| rng.f32() - 0.5).collect(),
+        on_shortlist: vec![0.2; CONTEXT],
+        vote_weight: 0.3,
+    }
 }
 
 fn random_queries(case: &Case, rng: &mut Rng) -> Vec<Set> {

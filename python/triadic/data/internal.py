@@ -129,11 +129,6 @@ def hide_members(
     return _core.Completion.questions(events._core, (start, end), limit, repeat, seed)
 
 
-def with_notes(data: Data, *notes: str) -> Data:
-    """Return the same data with further notes."""
-    return _replaced(data, _notes=(*data.notes, *notes))
-
-
 def with_notes(data: Data, *notes: str, first: bool = False) -> Data:
     """Return the same data with further notes, after its own unless they come `first`."""
     return _replaced(data, _notes=(*notes, *data.notes) if first else (*data.notes, *notes))

@@ -29,7 +29,7 @@ def suggest(arguments: Namespace) -> None:
     among = find_nodes(arguments.among, nodes) if arguments.among else None
     if is_repository(arguments.file):
         texts = [_within(arguments.file, text, nodes) for text in texts]
-        among = among or tracked_files(arguments.file)
+        among = among or [*tracked_files(arguments.file)]
     members = find_nodes(texts, nodes)
     completer = td.Completer(n_jobs=arguments.jobs).fit(events)
     found = completer.suggest(members, arguments.top, among=among)

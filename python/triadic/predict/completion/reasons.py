@@ -9,10 +9,10 @@ from ...data.labels import Codes, Labels
 
 def spell_reasons(evidence: Codes, labels: Labels) -> NDArray[np.object_]:
     """Each row holds two counts of events, the number of members that those held, and one of them."""
-    return np.array([_spell(*row, labels) for row in evidence.tolist()], object)
+    return np.array([_spell(labels, *row) for row in evidence.tolist()], np.object_)
 
 
-def _spell(count: int, total: int, n_held: int, member: int, labels: Labels) -> str:
+def _spell(labels: Labels, count: int, total: int, n_held: int, member: int) -> str:
     if total == 1:
         share = "in the one event"
     else:
