@@ -1,6 +1,6 @@
 """What each mechanism of the completer is worth, and what fitted Volterra kernels or EASE would add.
 
-Only the first 80% of each log is used. Figures are ratios to the completer as it is.
+Only the first 80%, 70% and 60% of each log are used, each cut at its own 80%. Figures are ratios to the completer as it is.
 """
 
 from collections.abc import Callable
@@ -14,8 +14,7 @@ import pandas as pd
 import triadic as td
 from benches import priors
 from benches.accuracy.completion import ratio
-from benches.accuracy.forecasts import NAMES
-from benches.common import MAX_SIZE, geometric_mean, load, show
+from benches.common import DOMAINS, MAX_SIZE, geometric_mean, load, show
 from triadic import _core
 from triadic.data.internal import count_past_with_future, nodes_of
 from triadic.predict.completion import completer, training
@@ -26,6 +25,7 @@ from triadic.predict.learning.logistic import fit_softmax
 from triadic.predict.learning.past import feature_table
 from triadic.predict.learning.settings import SETTINGS
 
+CASES = [(name, part) for name in DOMAINS for part in (0.8, 0.7, 0.6)]
 FEATURES = feature_table(_core.Completion.feature_names(), SETTINGS)
 WITHOUT = {
     "votes by pairs and by the whole query": FEATURES.feature.isin(
@@ -40,8 +40,8 @@ RERANKED = 20
 
 
 @cache
-def trial_of(name: str) -> Trial:
-    events = load(name, MAX_SIZE).split(0.8)[0]
+def trial_of(name: str, part: float) -> Trial:
+    events = load(name, MAX_SIZE).split(part)[0]
     return Trial.of(events, count_past_with_future(events, 0.8), 2000, 0)
 
 
@@ -59,7 +59,7 @@ def mrr_without(unused: np.ndarray) -> list[float]:
     with patch.object(training, "learn_weights", learn):
         pooled = {name: priors.pool(name) for name in priors.COMPLETION}
         with patch.object(model, "pooled_weights", pooled.get):
-            return [mrr(trial_of(name)) for name in NAMES]
+            return [mrr(trial_of(*case)) for case in CASES]
 
 
 def volterra_logits(trial: Trial, found: pd.DataFrame) -> np.ndarray:
@@ -104,7 +104,7 @@ def reranked(trial: Trial, feature: Callable[[Trial, pd.DataFrame], np.ndarray])
 
 
 def main() -> None:
-    trials, figures = list(map(trial_of, NAMES)), {}
+    trials, figures = [trial_of(*case) for case in CASES], {}
     for label, unused in WITHOUT.items():
         figures[f"without {label}"] = mrr_without(unused.to_numpy())
     for label, change in {
@@ -117,11 +117,12 @@ def main() -> None:
     added, alone = zip(*(reranked(trial, volterra_logits) for trial in trials), strict=True)
     figures |= {"with fitted Volterra kernels added": added, "its best 20, ranked by those kernels": alone}
     figures["with EASE added"] = [reranked(trial, ease_scores)[0] for trial in trials]
-    ratios = ratio(pd.DataFrame(figures, NAMES).T, np.array(list(map(mrr, trials))))
+    ratios = ratio(pd.DataFrame(figures, [name for name, _ in CASES]).T, np.array(list(map(mrr, trials))))
+    ratios = ratios.T.groupby(level=0).agg(geometric_mean).T
     summary = {
         "mean": ratios.apply(geometric_mean, axis=1),
-        "least": ratios.min(axis=1),
-        "most": ratios.max(axis=1),
+        "worst log": ratios.min(axis=1),
+        "best log": ratios.max(axis=1),
     }
     show("The completer, changed", pd.DataFrame(summary).map("{:.3f}".format).rename_axis("change"))
 
