@@ -8,6 +8,7 @@ import sys
 import time
 import warnings
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -33,16 +34,19 @@ def cosine(events: sparse.csr_matrix) -> Recommend:
     model = CosineRecommender(K=100, num_threads=THREADS)
     with warnings.catch_warnings(action="ignore"):
         model.fit(events, show_progress=False)
-    # It counts the query's own members among the best, and may return them last.
-    return lambda query: (lambda best: best[~np.isin(best, query.indices)][:10])(
-        model.recommend(0, query, N=10 + query.nnz)[0]
-    )
+
+    def recommend(query: sparse.csr_matrix) -> np.ndarray:
+        # It may return the query's own members last.
+        best = model.recommend(0, query, N=10 + query.nnz)[0]
+        return best[~np.isin(best, query.indices)][:10]
+
+    return recommend
 
 
-def als(events: sparse.csr_matrix) -> Recommend:
-    """Its default size and iterations. A confidence of 10 is more accurate here than its default of 1."""
+def als(events: sparse.csr_matrix, factors: int = 100) -> Recommend:
+    """Its default is 100 factors. A confidence of 10 is mostly more accurate here than its default of 1."""
     with blas_threads(1):
-        model = AlternatingLeastSquares(alpha=10, num_threads=THREADS, random_state=0)
+        model = AlternatingLeastSquares(factors, alpha=10, num_threads=THREADS, random_state=0)
         model.fit(events, show_progress=False)
     return lambda query: model.recommend(0, query, N=10, recalculate_user=True)[0]
 
@@ -63,7 +67,7 @@ def dense_ease(events: sparse.csr_matrix) -> Recommend:
 def rules(events: sparse.csr_matrix) -> Recommend:
     """Nodes by their most confident rule. Rules have one or two premises, and at least three events.
 
-    The support is raised until at most 2,000 nodes are frequent, past which it takes many minutes.
+    The support is raised until at most 2,000 nodes are frequent, since it takes a dense table.
     """
     counts = np.asarray(events.sum(axis=0))[0]
     least = max(3, 1 + np.sort(counts)[-2000:][0] * (len(counts) > 2000))
@@ -88,12 +92,18 @@ def rules(events: sparse.csr_matrix) -> Recommend:
     return recommend
 
 
-PEERS = {"cosine": cosine, "ALS": als, "EASE": dense_ease, "rules": rules}
+PEERS = {
+    "cosine": cosine,
+    "ALS": als,
+    "ALS, 16 factors": partial(als, factors=16),
+    "EASE": dense_ease,
+    "rules": rules,
+}
 
 
-def trial_of(name: str, max_size: int | None = MAX_SIZE) -> Trial:
+def trial_of(name: str, max_size: int | None = MAX_SIZE, n_questions: int = 1000) -> Trial:
     events = load(name, max_size)
-    return Trial.of(events, count_past_with_future(events, 0.8), 1000, 0)
+    return Trial.of(events, count_past_with_future(events, 0.8), n_questions, 0)
 
 
 def matrices(trial: Trial) -> tuple[sparse.csr_matrix, list[sparse.csr_matrix]]:
@@ -142,14 +152,14 @@ def speed() -> None:
         ("basket-online-retail", MAX_SIZE),
         ("basket-online-retail", None),
     ]:
-        trial, data = trial_of(name, max_size), name + (f", up to {max_size}" if max_size else "")
+        trial, data = trial_of(name, max_size, 300), name + (f", up to {max_size}" if max_size else "")
         past, queries = matrices(trial)
         seconds, completer = timed(td.Completer(n_jobs=THREADS).fit, lambda trial=trial: trial.past)
         groups = trial.queries.to_tuples(nodes_of(trial.past))
         rows.append(
             {"data": data, "method": "completer", "fit, s": seconds, **query_times(completer.suggest, groups)}
         )
-        for peer in ("ALS", "cosine", "EASE"):
+        for peer in ("ALS", "ALS, 16 factors", "cosine", "EASE"):
             seconds, recommend = timed(PEERS[peer], lambda past=past: past)
             rows.append({"data": data, "method": peer, "fit, s": seconds, **query_times(recommend, queries)})
     show("Speed", rows)
