@@ -15,6 +15,7 @@ import triadic as td
 from triadic.cli import main
 from triadic.predict.completion.backtesting import Trial
 from triadic.predict.completion.baselines import BASELINES
+from triadic.predict.completion.training import Questions, learn_weights
 from triadic.predict.learning.logistic import fit_softmax
 
 BASKETS = [["tea", "milk", "scone"], ["coffee", "milk"], ["tea", "lemon"], ["tea", "milk"], ["jam"]] * 20
@@ -178,6 +179,18 @@ def test_softmax_regression_finds_the_optimum():
 
     found = fit_softmax(design, offered, weights, np.ones(3), np.full(3, 2.0), 1e-10)
     assert found == pytest.approx(minimize(loss, np.ones(3)).x, abs=1e-4)
+
+
+def test_a_prior_is_trusted_as_far_as_it_holds_and_the_hedge_tilts_the_weights():
+    rng = np.random.default_rng(0)
+    features = rng.normal(size=(300, 10, 3))
+    chosen = np.argmax(features @ [0.3, 0.3, 0] + rng.gumbel(size=(300, 10)), axis=1)
+    features -= features[np.arange(300), chosen][:, None]
+    windows = [Questions(features, np.ones((300, 10), bool), None, None, None, 1, 300)]
+    prior = np.array([2.0, 2.0, 0])
+    assert learn_weights(windows, prior, 1e6) == pytest.approx([0.3, 0.3, 0], abs=0.08)
+    hedged = learn_weights(windows, prior, 1e6, hedge=0.15)
+    assert hedged[2] / hedged[0] == pytest.approx(0.5, abs=0.15)
 
 
 @pytest.mark.parametrize(("n_nodes", "n_events"), [(30, 300), (200, 3000), (2000, 30_000)])

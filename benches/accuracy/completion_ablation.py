@@ -114,16 +114,17 @@ def main() -> None:
     }.items():
         with patch.object(completer, "SETTINGS", replace(SETTINGS, **change)):
             figures[label] = list(map(mrr, trials))
-    added, alone = zip(*(reranked(trial, volterra_logits) for trial in trials), strict=True)
-    figures |= {"with fitted Volterra kernels added": added, "its best 20, ranked by those kernels": alone}
-    figures["with EASE added"] = [reranked(trial, ease_scores)[0] for trial in trials]
-    ratios = ratio(pd.DataFrame(figures, [name for name, _ in CASES]).T, np.array(list(map(mrr, trials))))
-    ratios = ratios.T.groupby(level=0).agg(geometric_mean).T
-    summary = {
-        "mean": ratios.apply(geometric_mean, axis=1),
-        "worst log": ratios.min(axis=1),
-        "best log": ratios.max(axis=1),
-    }
+    plain = pd.Series(list(map(mrr, trials)), pd.MultiIndex.from_tuples(CASES))
+    ratios = {label: ratio(np.array(values), plain) for label, values in figures.items()}
+    # The kernels take far longer to fit than all else, so these run at one cut.
+    first = plain[:, 0.8]
+    added, alone = np.transpose([reranked(trial_of(name, 0.8), volterra_logits) for name in first.index])
+    with_ease = np.array([reranked(trial_of(name, 0.8), ease_scores)[0] for name in first.index])
+    ratios["with fitted Volterra kernels added"] = ratio(added, first)
+    ratios["its best 20, ranked by those kernels"] = ratio(alone, first)
+    ratios["with EASE added"] = ratio(with_ease, first)
+    by_log = pd.DataFrame({label: own.groupby(level=0).agg(geometric_mean) for label, own in ratios.items()})
+    summary = {"mean": by_log.apply(geometric_mean), "worst log": by_log.min(), "best log": by_log.max()}
     show("The completer, changed", pd.DataFrame(summary).map("{:.3f}".format).rename_axis("change"))
 
 
