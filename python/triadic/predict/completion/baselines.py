@@ -49,7 +49,7 @@ def ease(events: sparse.csr_array, ridge: float) -> Scorer:
     """A ridge regression of each node on all others (Steck, 2019)."""
     gram = (events.T @ events).astype(np.float32).toarray()
     gram[np.diag_indices_from(gram)] += ridge
-    weights = linalg.inv(gram, overwrite_a=True, check_finite=False)
+    weights = np.ascontiguousarray(linalg.inv(gram, overwrite_a=True, check_finite=False))
     weights /= -weights.diagonal()
     return lambda queries: queries.astype(np.float32) @ weights
 
