@@ -236,6 +236,21 @@ OPENINGS = [
     "*Vertices 2\n",
     '{"incidences":',
     "sep=;\n",
+    "event,node,label_type\n",
+    "from,to,cc,date\n",
+    "title,authors,year\n",
+    "a,b,c\n0,1,1\n",
+    "% sym dynamic\n1 2 ",
+    "*Vertices 3 2\n*Edges\n",
+    "TY  - JOUR\nAU  - a\n",
+    "FN x\nVR 1\nPT J\n",
+    "@book{a, author = ",
+    "From a 10:00\nFrom: a@b\nTo: ",
+    "dl n=2\ndata:\n",
+    "<gexf><graph><edges>",
+    '[{"members":',
+    '{"links":[{"source":1,"target":',
+    "1 2 {'weight': 1}\n",
 ]
 
 

@@ -55,8 +55,11 @@ def test_what_is_ambiguous_names_its_option(data):
     assert td.count_triangles(td.read_graph(files / "klas12b-net-2.dat", missing=9)).total == 115
     with pytest.raises(ValueError, match="format='edges' or format='contacts'"):
         td.read_graph(files / "workplace.dat")
-    with pytest.raises(ValueError, match="member_sep"):
-        td.read_events(files / "authors-export.csv", members="Authors")
+
+
+def test_names_with_commas_are_kept_whole(data):
+    events = td.read_events(data / "files" / "authors-export.csv", members="Authors")
+    assert events.nodes.tolist() == ["Alba, R.T.", "Brandt, K.", "Dube, S.", "Çelik, M."]
 
 
 def test_hif_compliance(data):

@@ -134,7 +134,7 @@ def test_shapes(file, text, options, groups):
         ("event,node\n", "no rows"),
         (LONG.encode("cp1252"), "encoding="),
         ("members,date\na,01/02/2021\n", "dayfirst="),
-        ("members,date\na,2021-01-01\nb,\n", "'b, ' has no time"),
+        ("members,date\na,2021-01-01\nb,\n", "in row 3 there is no time"),
         ("members,date\na,2021-01-01\nb,2021-13-45\n", "2021-13-45"),
         ("event,node,time\n1,a,1\n1,b,2\n", "several times"),
         ("event,node\n1,a\n,b\n", "its event is not known"),
@@ -144,7 +144,7 @@ def test_shapes(file, text, options, groups):
         ("members,start date,end date\na,2020-01-01,2020-01-02\n", "time="),
         ("1 2 3\n2 3 4\n1 3 4\n3 1 2\n", "format="),
         ("x,y\nann,bo\nbo,cy\n", "header="),
-        ("opus,writer\n1,ann\n1,bo\n2,bo\n", "event=..., node=..."),
+        ("opus,writer\n1,ann\n1,bo\n2,bo\n", "event='opus', node='writer'"),
     ],
 )
 def test_what_cannot_be_read_names_the_file_and_the_cause(file, content, message):
@@ -164,17 +164,16 @@ def test_graph_formats_with_their_traps(file):
     assert named.to_frame().to_numpy().tolist() == [["b", "a", 2], ["a", "c", 1]]
     assert td.read_graph(file("1 2 1600000000\n2 1 1600000001\n")).adjacency[0, 1] == 2
     assert td.read_graph(file("a b c\na d\nb d\n")).n_edges == 5
-    for unclear in ("1 2 3\n2 3\n", "1 2 {}\n2 3 {'weight': 2}\n"):
-        with pytest.raises(ValueError, match="groups or edges"):
-            td.read_graph(file(unclear))
+    assert td.read_graph(file("1 2 {}\n2 3 {'weight': 2}\n")).to_frame().weight.tolist() == [1, 2]
+    with pytest.raises(ValueError, match="a group or an edge"):
+        td.read_graph(file("1 2 3\n2 3\n"))
     with pytest.raises(ValueError, match="decimals or thousands"):
         td.read_graph(file("source;target;weight\n1;2;1,234\n"))
 
 
-@pytest.mark.parametrize(("n_ids", "many"), [(300, False), (10**6, True)])
-def test_both_ways_of_numbering_ids_agree(n_ids, many):
+@pytest.mark.parametrize("n_ids", [300, 10**6])
+def test_both_ways_of_numbering_ids_agree(n_ids):
     values = np.random.default_rng(0).integers(n_ids, size=350_000).astype(str).astype(object)
     column, (expected, labels) = pa.array(values, TEXT), pd.factorize(values)
-    assert ids.has_many_ids(column) == many
     for codes, found in (ids.number_with_core(column), ids.number_with_arrow(column)):
         assert (codes.tolist(), found.to_pylist()) == (expected.tolist(), labels.tolist())

@@ -68,8 +68,9 @@ class Description:
         )
         shape = _SHAPES["long" if self.shape == "wide" and self.event else self.shape]
         export = f"an export of {self.export}; " if self.export else ""
-        lists = [f"members in {name} are separated by {sep!r}" for name, sep in self.separators]
-        return [self.source, Summary(f"{export}{shape}; columns: {columns}"), *lists]
+        columns = "" if (self.members, self.time) == (("1-",), ()) else f"; columns: {columns}"
+        lists = dict.fromkeys(f"the separator of members is {sep!r}" for _, sep in self.separators)
+        return [self.source, Summary(f"{export}{shape}{columns}"), *lists]
 
 
 def _shortened(names: list[str]) -> str:

@@ -15,12 +15,14 @@ from .table import TEXT, Column
 INITIALS = r"(\p{Lu}\p{Ll}?\.[ -]?)+\p{Lu}?|\p{Lu}{1,3}"
 #: Where one name runs into the next, as in "Ann ValeBo Orr".
 RUN_TOGETHER = r"\p{Ll}{3}\p{Lu}[\p{L}.-]* "
+#: What follows a comma, but belongs to the name before it.
+_SUFFIX = r", *([JS]r\b\.?|Inc\.|Ltd\.) *(,|;|$)", r" \1\2"
 
 
 def _split(column: Column, pattern: str, *rewrites: tuple[str, str]) -> Column:
     for old, new in rewrites:
         column = pc.replace_substring_regex(column, old, new)
-    return pc.split_pattern_regex(column, pattern)
+    return pc.split_pattern(column, pattern) if len(pattern) == 1 else pc.split_pattern_regex(column, pattern)
 
 
 def _literal(cell: str | None) -> list[Any] | None:
@@ -55,14 +57,14 @@ def _quoted_lists(column: Column) -> Column:
 
 #: The separators that have a name. Any other is taken literally.
 NAMED: dict[str, Callable[[Column], Column]] = {
-    "none": lambda column: column,
+    ",": lambda column: _split(column, ",", _SUFFIX),
     "list": _quoted_lists,
     "brackets": lambda column: _split(column, ",", (r"^[\[{]|[\]}]$", "")),
     "angle brackets": lambda column: _split(column, "><", ("^<|>$", "")),
     "spaces": lambda column: _split(column, r"\s+"),
     "lines": lambda column: _split(column, r"[;\n]"),
-    "commas and semicolons": lambda column: _split(column, "[,;]"),
-    "commas and and": lambda column: _split(column, r",?\s+(and|&)\s+|,", (r",\s*([JS]r\b|II+\b)", r" \1")),
+    "commas and semicolons": lambda column: _split(column, "[,;]", _SUFFIX),
+    "commas and and": lambda column: _split(column, r",?\s+(and|&)\s+|,", _SUFFIX),
     "addresses": lambda column: _split(
         column, "[,;\n]", (r'(^|[,;])\s*("[^"]*"\s*|[^<>;"@]*|[^<>,;"]*)<([^<>]+@[^<>]+)>', r"\1\3")
     ),

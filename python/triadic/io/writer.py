@@ -150,7 +150,7 @@ def _edge_table(graph: Graph) -> pd.DataFrame:
 def _lost_in(path: Path, data: Events | Graph) -> str | None:
     """Read a file back, and say what differs from the data, if anything. The nodes' order may."""
     try:
-        back = read_events(path) if isinstance(data, Events) else read_graph(path)
+        back: Any = read_events(path) if isinstance(data, Events) else read_graph(path)
     except ValueError as error:
         return f"this data ({getattr(error, 'text', error)})"
     found = nodes_of(back).index.get_indexer(nodes_of(data).index)
@@ -158,10 +158,9 @@ def _lost_in(path: Path, data: Events | Graph) -> str | None:
         return f"the label {data.nodes[found < 0].tolist()[0]!r}"
     if len(back.nodes) != len(data.nodes):
         return "these labels"
-    if isinstance(data, Graph) and isinstance(back, Graph):
+    if isinstance(data, Graph):
         differs = (adjacency_of(back)[found][:, found] != adjacency_of(data)).nnz
         return "these edges" if differs or back.directed != data.directed else None
-    assert isinstance(data, Events) and isinstance(back, Events)
     same = events_from_codes(
         found.astype(np.uint32)[members_of(data)], nodes_of(back), data.sizes, data.times
     )

@@ -165,7 +165,7 @@ def to_nodes(columns: Sequence[Numbered], typed: bool, reading: Reading) -> tupl
     if may_fold and (kinds := look_alikes(labels, reading)) is not None:
         # Merged ids take their most frequent spelling as the label.
         counts = np.bincount(np.concatenate(by_cell(node)) + 1, minlength=len(labels) + 1)[1:]
-        order = np.lexsort((pc.rank(labels).to_numpy(), -counts, kinds))
+        order = np.lexsort((pc.rank(labels, sort_keys="descending").to_numpy(), -counts, kinds))
         node, labels = kinds[node], labels.take(order[np.unique(kinds[order], return_index=True)[1]])
     values = as_labels(labels.to_numpy(zero_copy_only=False))
     order = pc.sort_indices(labels).to_numpy() if is_text(labels) else sort_order(values)

@@ -15,7 +15,7 @@ from ...data import Events
 from ...data.internal import events_from_codes
 from ...data.times import Times, sort_keys, window_starts
 from ..description import Description
-from ..infer.advice import readings
+from ..infer.advice import make_groups, readings
 from ..infer.vocabulary import is_known
 from ..options import Reading
 from ..table import Column, Table, mask
@@ -158,12 +158,14 @@ def _one_time_each(
     too_long = np.asarray(times[last] - times[first] > ONE_MOMENT) if are_dates else several
     if which is None and too_long.any():
         row = int(rows[last[too_long.argmax()]])
-        key = ", ".join(str(table.chunks(name)[row]) for name in description.event)
+        key, time = description.event, description.time
+        example = ", ".join(str(table.chunks(name)[row]) for name in key)
         raise table.refusal(
-            f"the event {key!r} has several times, such as in {table.place(row)}",
-            "make an event of each, or take its last or first time, or ignore the times, with",
+            f"the event {example!r} has several times, such as in {table.place(row)}",
+            "split it, or take its last or first time, or ignore the times, with",
             *_other_readings(table, description),
-            {"event": [*description.event, *description.time]},
+            *[{"event": [*key, *time]}] * make_groups(table, [*key, *time], description.members[0]),
+            *[{"window": "1d"}] * (are_dates and bool((times != times.normalize()).any())),
             {"several_times": "last"},
             {"several_times": "first"},
             {"time": False},

@@ -79,19 +79,19 @@ def _check_some_group(events: Events, table: Table, description: Description) ->
     is_plain = (*description.event, *description.members) == ("event", "node")
     if is_plain or len(events) < 3 or events.sizes.max() > 1:
         return
-    name, now = description.members[0], {"event": description.event, "node": description.members[0]}
+    name = description.members[0]
     cells = table.head(name)
     marks = [mark for mark in ";|,/+&" if share(cells, f"[{mark}]") > 0.2] + ["capitals"] * (
         share(cells, RUN_TOGETHER) > 0.2
     )
-    others = [own for own in readings(table, description.time) if own not in (now, {"members": name})]
+    others = [own for own in readings(table, description.time) if own != {"members": name}]
     has_window = [{"window": ...}] * (bool(description.time) and description.event == description.time)
     raise table.refusal(
         f"with the nodes in {name!r}, no event has two members",
         "read it otherwise with",
         *({"members": name, "member_sep": mark} for mark in marks[:2]),
         *has_window,
-        *others,
+        *(own for own in others if not marks or ... not in own.values()),
     )
 
 

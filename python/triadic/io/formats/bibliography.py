@@ -102,7 +102,7 @@ def parse_bibtex(text: str, reading: Reading) -> Table:
             if name != "others"
         ]
         title = fields.get("title", "")
-        if (entry.key, title) not in seen or not entry.key:
+        if (entry.key, title) not in seen or not (entry.key and title):
             references.append(
                 (
                     names,

@@ -56,10 +56,10 @@ def parse_text(content: Content, reading: Reading) -> Table:
     source = f"text whose cells are separated by {_SEP_NAMES.get(layout.sep, repr(layout.sep))}"
     if layout.header is None:
         cells, n_below = _read_lines(content[start:].decode(), layout)
-        table = lines_table(cells, layout, reading)
+        table = lines_table(cells, layout, reading, n_below)
     else:
         columns, n_below = _read_columns(content, start, layout, reading)
-        table = headed_table(columns, layout, reading)
+        table = headed_table(columns, layout, reading, n_below)
     reading.skipped(n_comments + n_below, "comment line")
     return replace(table, source=source, marks_formulas=True)
 

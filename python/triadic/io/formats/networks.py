@@ -40,12 +40,11 @@ def _with_igraph(text: str, format: str) -> Any:
             raise ValueError(f"it cannot be read as {FORMATS[format]}: {cause}") from error
 
 
-def _finish(network: Network, format: str, reading: Reading, are_text: bool = False) -> Events | Graph:
+def _finish(network: Network, format: str, reading: Reading, label_type: str | None = None) -> Events | Graph:
     """Labels that all spell integers become integers, and an edge that is repeated counts once."""
     labels = network.nodes.labels
-    if not are_text and all(
-        isinstance(own, str) and re.fullmatch(r"0|-?[1-9]\d{0,17}", own) for own in labels
-    ):
+    spell_integers = all(isinstance(own, str) and re.fullmatch(r"0|-?[1-9]\d{0,17}", own) for own in labels)
+    if label_type == "integer" or (label_type is None and spell_integers):
         network = replace(network, nodes=as_nodes(labels.astype(np.int64)))
     reading.notes.insert(0, Summary(FORMATS[format]))
     return from_network(replace(network, is_multigraph=False), reading)
@@ -83,7 +82,7 @@ def parse_graphml(text: str, reading: Reading) -> Events | Graph:
         igraph_network(graph, _LABEL_KEYS), directed=directed, weight_keys=("weight", "Weight", "Edge Weight")
     )
     return _finish(
-        network, "graphml", reading, LABEL_TYPE in graph.attributes() and graph[LABEL_TYPE] == "text"
+        network, "graphml", reading, graph[LABEL_TYPE] if LABEL_TYPE in graph.attributes() else None
     )
 
 

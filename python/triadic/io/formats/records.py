@@ -1,5 +1,6 @@
 """Parquet, JSON and JSON Lines."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -99,6 +100,11 @@ def _from_items(items: list[Any], source: str) -> Table | Events:
         return Events(items)
     if kinds != {dict}:
         raise ValueError("it must hold either objects, one for each row, or arrays of members")
+    if isinstance(items[0].get("issued"), dict):
+        # CSL JSON, as Zotero and Crossref write it, nests the year.
+        items = [
+            {"year": "".join(re.findall(r"\d{4}", str(item.get("issued")))[:1]), **item} for item in items
+        ]
     return Table.from_records(items, source)
 
 

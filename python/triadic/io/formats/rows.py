@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ..._advice import Refusal
+from ..._advice import Omission, Refusal
 from ..._checks import plural
 from ..infer import vocabulary as words
 from ..infer.exports import find_export, is_exact
@@ -16,25 +16,25 @@ from ..options import Reading
 from ..table import TEXT, Column, Table, distinct_names, is_blank, mask, matches, plain, to_columns
 
 #: A row of units, below the header, has only such cells; and a row of totals starts with this.
-_UNIT = r"^(-?|\(.*\)|[$€£%]|\[[^'\"\d,]*\])$"
+_UNIT = r"^(-|\(.*\)|[$€£%]|\[[^'\"\d,]*\])$"
 _TOTAL = r"(?i)^(grand )?totals?:?$"
 
 
-def lines_table(lines: Column, layout: Layout, reading: Reading) -> Table:
-    """Return the table of lines that have no header."""
+def lines_table(lines: Column, layout: Layout, reading: Reading, n_comments: int = 0) -> Table:
+    """Return the table of lines that have no header. Comments are among the empty ones."""
     sizes = lines.value_lengths().to_numpy()
     filled = np.flatnonzero(~is_blank(lines.flatten()))
     starts = np.cumsum(sizes) - sizes
     row = np.repeat(np.arange(len(sizes)), sizes)[filled]
     keep = np.bincount(row, minlength=len(sizes)) > 0
-    _note_empty(~keep, reading)
+    _note_empty(int((~keep).sum()) - n_comments, reading)
     # Columns that are blank to the end are only the trace of a trailing separator.
     width = int((filled - starts[row]).max(initial=0)) + 1
     lines = pc.list_slice(lines, 0, width) if width < sizes.max(initial=0) else lines
     return Table.from_lines(lines, numbers=range(layout.start + 1, 2**31)).filter(keep)
 
 
-def headed_table(columns: list[Column], layout: Layout, reading: Reading) -> Table:
+def headed_table(columns: list[Column], layout: Layout, reading: Reading, n_comments: int = 0) -> Table:
     """Return the table of the columns under a header, of which there may be more than it names."""
     header = layout.header
     assert header is not None
@@ -42,7 +42,7 @@ def headed_table(columns: list[Column], layout: Layout, reading: Reading) -> Tab
         columns = _fitted_columns(columns, layout, reading)
     table = Table(distinct_names(header), columns, typed=False, numbers=range(layout.start + 1, 2**31))
     empty = _rows_where(columns, lambda column, _: is_blank(column))
-    _note_empty(empty, reading)
+    _note_empty(int(empty.sum()) - n_comments, reading)
     if is_exact(header):
         return table.filter(~empty)
     repeats = _rows_where(
@@ -51,12 +51,13 @@ def headed_table(columns: list[Column], layout: Layout, reading: Reading) -> Tab
     repeats &= len(header) > 1
     reading.skipped(repeats.sum(), "repeated header")
     drop = empty | repeats
-    if len(header) > 1 and not drop.all():
+    if len(header) > 1 and np.count_nonzero(drop) + 1 < len(drop):
         first, last = int(drop.argmin()), len(drop) - 1 - int(drop[::-1].argmin())
-        ends = [pa.array([column[row].as_py() for column in columns], TEXT) for row in (first, last)]
-        is_units = matches(ends[0], _UNIT).all() and not matches(ends[0], r"\d").any()
-        is_total = matches(ends[1][:1], _TOTAL).all() and matches(ends[1][1:], r"^[-+$€£%\d.,\s]*$").all()
-        is_total = is_total and mask(pc.equal(columns[0], ends[1][0])).sum() == 1
+        top, bottom = (pa.array([column[row].as_py() for column in columns], TEXT) for row in (first, last))
+        above_numbers = matches(bottom, r"^[-+]?[\d.,]+$") & matches(top, r"^\D{1,10}$")
+        is_units = (matches(top, f"{_UNIT}|^$") | above_numbers).all() and matches(top, _UNIT).any()
+        is_total = matches(bottom[:1], _TOTAL).all() and matches(bottom[1:], r"^[-+$€£%\d.,\s]*$").all()
+        is_total = is_total and mask(pc.equal(columns[0], bottom[0])).sum() == 1
         for row, found, kind in ((first, is_units, "row of units"), (last, is_total, "row of totals")):
             reading.skipped(found, kind)
             drop[row] |= found
@@ -78,9 +79,10 @@ def _rows_where(columns: list[Column], test: Callable[[Column, int], NDArray[np.
     return found
 
 
-def _note_empty(empty: NDArray[np.bool_], reading: Reading) -> None:
-    if count := int(empty.sum()):
-        reading.notes.append(f"skipped {plural(count, 'row')} without data")
+def _note_empty(count: int, reading: Reading) -> None:
+    """Nothing is lost with these, so only `info` mentions them."""
+    if count:
+        reading.notes.append(f"skipped {plural(count, 'empty row')}")
 
 
 def _fitted_columns(columns: list[Column], layout: Layout, reading: Reading) -> list[Column]:
@@ -114,14 +116,13 @@ def fitted(rows: list[Cells], numbers: list[int], layout: Layout, reading: Readi
             f"{len(header)}; leave out such rows, or their last cells, or join those into one, with",
             *({"long_rows": remedy} for remedy in ("skip", "trim", "join")),
         )
-    last = len(header) - 1
+    last, sep = len(header) - 1, ", " if layout.sep == "," else layout.sep
     for position in long:
         row = rows[position]
-        joined = [*row[:last], (", " if layout.sep == "," else layout.sep).join(row[last:])]
-        rows[position] = {"skip": [], "trim": row[: last + 1], "join": joined}[remedy]
-    if remedy != "join":
-        reading.skipped(
-            len(long),
-            *("row", "with too many cells") if remedy == "skip" else ("end", "of rows with too many cells"),
-        )
+        rest = {"skip": [], "trim": row[last:][:1], "join": [sep.join(row[last:])]}[remedy]
+        rows[position] = row[:last] + rest if rest else []
+    if remedy == "skip":
+        reading.notes.append(Omission(f"emptied {plural(len(long), 'row')} with too many cells"))
+    if remedy == "trim":
+        reading.notes.append(Omission(f"cut {plural(len(long), 'row')} to the header's {len(header)} cells"))
     return rows

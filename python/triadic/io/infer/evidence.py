@@ -20,10 +20,12 @@ _EPOCH = 1e8
 
 
 def as_numbers(column: Column) -> np.ndarray | None:
+    """Return the cells as finite numbers, or None. One that reading will ask about counts as a fraction."""
     try:
-        return to_numbers(column) if len(column) else None
+        numbers = to_numbers(column) if len(column) else None
     except ValueError:
-        return np.full(len(column), 0.5)  # Numbers with an unclear comma; reading them will ask.
+        return np.full(len(column), 0.5)
+    return None if numbers is None else np.nan_to_num(numbers, posinf=0.5, neginf=0.5)
 
 
 def holds_dates(column: Column) -> bool:

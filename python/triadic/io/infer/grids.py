@@ -2,6 +2,7 @@
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ..description import Description
 from ..options import Options, Shape, Wanted
@@ -58,63 +59,54 @@ def _is_square(table: Table) -> bool:
 def _numbers(table: Table, names: list[str]) -> np.ndarray | None:
     columns = []
     for name in names:
-        if (numbers := as_numbers(table[name])) is None:
+        cells = table[name]
+        cells = pc.replace_substring_regex(cells, "^(NA|-|)$", "0") if is_text(cells) else cells
+        if (numbers := as_numbers(cells)) is None:
             return None
         columns.append(numbers)
-    return np.nan_to_num(np.array(columns, dtype=np.float64))
+    return np.array(columns, dtype=np.float64)
 
 
 def _is_about_the_row(table: Table, name: str) -> bool:
-    is_named = (
-        words.time_tier(name) is not None
-        or words.stem(name) in {"id", "title"}
-        or words.named([name], words.EVENT)
-    )
-    return bool(is_named) and not holds_flags(table.head(name))
+    is_key = words.stem(name) in {"id", "title"} or words.named([name], words.EVENT)
+    return bool(is_key or words.time_tier(name) is not None) and not holds_flags(table.head(name))
 
 
 def _are_ticks(table: Table, cells: list[str], first: str | None) -> bool:
-    if (
-        len(cells) < (2 if table.has_header else 4 - bool(first))
-        or 2 * sum(map(words.is_known, cells)) >= len(cells) + 1
-    ):
+    """Whether all cells say yes or no. Beside columns with known names, they would only be flags."""
+    n_needed = 2 + bool(first and words.is_known(first)) if table.has_header else 4 - bool(first)
+    if len(cells) < n_needed or 2 * sum(map(words.is_known, cells)) > len(cells):
         return False
-    if first and (
-        words.named([first], words.LIST) or (words.named(cells[:1], words.NODE) and len(cells) < 3)
+    if (first and words.named([first], words.LIST)) or not all(
+        holds_flags(table.head(name)) for name in cells
     ):
-        return False
-    if not all(holds_flags(table.head(name)) for name in cells):
         return False
     # Without a header, letters such as x and y are more likely to be nodes.
-    return any(len(table.head(name)) for name in cells) and (
-        table.has_header or not any(share(table.head(name), "(?i)^[a-z]$") for name in cells)
-    )
+    has_letters = not table.has_header and any(share(table.head(name), "(?i)^[a-z]$") for name in cells)
+    return not has_letters and any(len(table.head(name)) for name in cells)
 
 
 def _orientation(table: Table, cells: list[str], first: str | None, rows_have_keys: bool) -> Shape:
-    """Rows are events unless they are named as nodes, or the columns as events."""
+    """The header must say whether the rows are the events or the nodes."""
     header = pa.array(cells, TEXT)
-    names = table.head(first) if first else header[:0]
     if table.has_header:
         if (
             holds_dates(header)
             or holds_years(header)
-            or (
-                first
-                and words.named([first], words.NODE + words.WEAK_NODE)
-                and not rows_have_keys
-                and not words.is_id(first)
-                and is_text(names)
-            )
+            or share(header, r"(?i)^(e|event|meeting|session)\W?\d+$") == 1
         ):
             return "incidence"
-        is_key = first and (words.named([first], words.EVENT) or words.time_tier(first) is not None)
-        is_index = first and (counts_up(names) or as_numbers(names) is not None) and not words.is_known(first)
-        if rows_have_keys or is_key or ((not first or is_index) and not counts_up(header)):
+        if rows_have_keys or (
+            first and (words.named([first], words.EVENT) or words.time_tier(first) is not None)
+        ):
             return "onehot"
-    choices = [{"format": "onehot"}, {"format": "incidence"}, {"format": "matrix"}]
+        if first and words.named([first], words.ATTENDEE):
+            return "incidence"
+        is_index = first and as_numbers(table.head(first)) is not None and not words.is_known(first)
+        if (not first or is_index) and not counts_up(header):
+            return "onehot"
     raise table.refusal(
         "it is a table of 0 and 1 whose rows could be the events or the nodes",
         "say which, in that order, with",
-        *choices[: 2 + (len(cells) == len(table))],
+        *({"format": shape} for shape in ("onehot", "incidence", "matrix")[: 2 + (len(cells) == len(table))]),
     )

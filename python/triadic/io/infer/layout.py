@@ -110,10 +110,10 @@ def _comment_pattern(lines: list[str], options: Options) -> str | None:
         return SPACED
     if data and all(map(_NUMBER.fullmatch, words)):
         return MARKED
-    is_data = (
-        not data or any(word.startswith("#") for word in words) or not lines[len(tagged) - 1].startswith("#")
+    has_hashtags = not data or any(word.startswith("#") for word in words) or data[0] in lines[: len(tagged)]
+    return (
+        SPACED if has_hashtags or lines[0][1] in ",;\t" or all(words & {*own} for own in tagged) else MARKED
     )
-    return SPACED if is_data or lines[0][1] in ",;\t" or all(words & {*cells} for cells in tagged) else MARKED
 
 
 def _commented_header(comments: list[str], sep: str, width: int) -> Cells | None:
@@ -182,12 +182,19 @@ def find_header(rows: list[Row], options: Options) -> tuple[Cells | None, int, i
     width = Counter(row.width for row in body).most_common(1)[0][0]
     n_above, has_header = (0, False) if options.header is False else _rows_above(rows, body, options)
     header = rows[n_above - 1].cells if has_header else None
-    # R leaves the column of row names out of the header.
-    if header and all(len(row.cells) == len(header) + 1 for row in rows[n_above:]):
-        first = [row.cells[0] for row in rows[n_above:]]
-        if first in (header[: len(first)], [str(number + 1) for number in range(len(first))]):
-            header = ["", *header]
+    if header and _lacks_its_corner(header, rows[n_above:]):
+        header = ["", *header]
     return header, n_above - has_header, rows[n_above - 1].end if n_above else 0, width
+
+
+def _lacks_its_corner(header: Cells, rows: list[Row]) -> bool:
+    """R leaves the column of row names out of the header."""
+    first, numbers = [row.cells[0] for row in rows], [str(number + 1) for number in range(len(rows))]
+    is_short = len(rows) > 1 and all(len(row.cells) == len(header) + 1 for row in rows)
+    return is_short and (
+        first == header[: max(len(rows), SAMPLE_ROWS - 1)]
+        or (first == numbers and not _NUMBER.fullmatch(header[0]))
+    )
 
 
 def _rows_above(rows: list[Row], body: list[Row], options: Options) -> tuple[int, bool]:
@@ -198,23 +205,20 @@ def _rows_above(rows: list[Row], body: list[Row], options: Options) -> tuple[int
     usual = Counter(len(row.cells) for row in body).most_common(1)[0][0]
     if options.header:
         return next(position for position, length in enumerate(lengths) if length >= usual) + 1, True
-    if len(rows) > 1 and lengths[0] >= max(lengths) and (not first[0] or _is_made_up(first, body)):
+    is_widest = len(rows) > 1 and lengths[0] >= max(lengths)
+    if (is_widest and (not first[0] or _is_made_up(first, body))) or _lacks_its_corner(first, rows[1:]):
         return 1, True
 
     # Text above a column of numbers, dates or ticks is a title or a header.
-    columns = [[row.cells[at] for row in body if row.cells[at:] and row.cells[at]] for at in range(usual)]
-    typed = [at for at, cells in enumerate(columns[:8]) if cells and all(map(_NOT_A_NAME.fullmatch, cells))]
-    n_above = 0
-    for position, (cells, *_) in enumerate(rows[: min(MAX_TITLE_ROWS, len(rows) // 2)] if typed else []):
-        if (
-            not cells[0]
-            or not all(_NOT_A_NAME.fullmatch(cells[at]) for at in typed if cells[at:] and cells[at])
-            or len(cells) <= typed[0]
-        ):
-            n_above = position + 1
-        elif len(cells) >= usual:
-            break
-    if typed:
+    columns = [[row.cells[at] for row in body if any(row.cells[at : at + 1])] for at in range(min(usual, 8))]
+    if typed := [at for at, cells in enumerate(columns) if cells and all(map(_NOT_A_NAME.fullmatch, cells))]:
+        n_above = 0
+        for position, (cells, *_) in enumerate(rows[: min(MAX_TITLE_ROWS, len(rows) // 2)]):
+            own = [cells[at] for at in typed if any(cells[at : at + 1])]
+            if not cells[0] or 2 * sum(map(bool, map(_NOT_A_NAME.fullmatch, own))) < max(len(own), 1):
+                n_above = position + 1
+            elif len(cells) >= usual:
+                break
         return n_above, n_above > 0 and lengths[n_above - 1] >= usual > 1
     # Otherwise a title is a short row of prose above rows of one length.
     n_short = next(position for position, length in enumerate(lengths) if length >= usual)

@@ -10,6 +10,7 @@ from ..table import HEAD_ROWS, Column, Table, is_blank, mask, share
 from . import evidence
 from . import vocabulary as words
 from .advice import readings
+from .separators import holds_lists
 
 Names = tuple[str, ...]
 
@@ -20,7 +21,11 @@ def check_first_row(table: Table, options: Options) -> None:
         return
     first, below = table.lines[0].values, table.lines[1:]
     is_padded = pc.min(table.lines.value_lengths()).as_py() == len(table.names)
-    if is_padded and not share(first, r"[\d@]|^$") and not mask(pc.is_in(below.flatten(), first)).any():
+    if (
+        is_padded
+        and not share(first, r"[\d@]|^$" + "|[,;|]" * (len(first) == 1))
+        and not mask(pc.is_in(below.flatten(), first)).any()
+    ):
         cause = f"the first row, {', '.join(first.to_pylist())[:80]!r}, could be a header or data"
         raise Refusal(f"{cause}; say which with", {"header": True}, {"header": False})
 
@@ -40,6 +45,8 @@ def by_position(
         return _groups(table, names)
     if event and names and (options.format == "long" or len(names) == 1):
         return Description(shape="long", members=(names[0],))
+    if len(names) == 1 and not event and holds_lists(table.head(names[0])):
+        return Description(shape="wide", members=(names[0],))
     if len(names) < 2 or event or options.format in {"long", "wide"}:
         raise _unknown(table, time, *[{"sep": ...}] * (len(table.names) == 1))
     if options.format == "adjlist":
@@ -57,7 +64,8 @@ def by_position(
     if len(names) > 2 and _are_words(heads[1:]) and (not table.has_header or evidence.overlap(*heads[:2])):
         return _lines(table, names, wanted)
     if not _are_ends(table, names, wanted):
-        raise _unknown(table, time, {"format": "edges" if len(names) < 5 else "groups"})
+        formats = ["edges"] * (len(names) < 5) + ["groups"] * (not table.has_header and len(names) > 2)
+        raise _unknown(table, time, *({"format": format} for format in formats))
     found = _edges(table, names)
     if found.weight and not (time or found.time) and (third := evidence.as_numbers(heads[2])) is not None:
         # Numbers after two nodes could be weights, times or further members.
@@ -99,9 +107,12 @@ def _are_ends(table: Table, names: list[str], wanted: Wanted) -> bool:
             return False
     if evidence.are_alike(table, *names[:2]):
         return True
-    is_matching = not table.has_header and len(numbers) != 1 and not all(map(evidence.repeats, heads))
+    # Two kinds of thing are a graph only where one is asked for. Too few rows may share nothing by chance.
+    both_repeat = all(map(evidence.repeats, heads))
+    is_matching = not table.has_header and len(numbers) != 1 and not both_repeat
+    is_bipartite = wanted == "graph" and (both_repeat or not table.has_header or len(table) < 3)
     return (len(names) == 2 or evidence.could_be_times(table.head(names[2]))) and (
-        wanted == "graph" or is_matching
+        is_bipartite or is_matching
     )
 
 
@@ -128,7 +139,9 @@ def _lines(table: Table, names: list[str], wanted: Wanted) -> Description:
         cause = "the first cells count up, so they could number the rows, have the rest as neighbours, or be members"
         raise table.refusal(cause, "say which with", rest, {"format": "adjlist"}, {"format": "groups"})
     kinds = {own for own, part in zip(numeric, filled, strict=True) if part > 0.5}
-    is_prose = max(share(cells, r"^.{120}|[{}<>=]|^[(\[]|[,:;]$") for cells in heads) > 0.2
+    is_prose = (
+        max(share(cells, r"^.{120}|[{}<>=]|^[(\[]|[,:;]$| \pL+ .*\p{Ll}{3}[.?!]$") for cells in heads) > 0.2
+    )
     if is_prose or (len(kinds) > 1 and len(table) > 4):
         raise _unknown(table, (), *[rest] * numeric[0], {"format": "groups"})
     return _groups(table, names)

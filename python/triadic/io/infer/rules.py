@@ -102,6 +102,13 @@ def _candidates(table: Table, free: list[str], keys: list[str], time: Names) -> 
     if keys and len(names) > 1:
         # What is the same in all the rows of an event describes it, and cannot be its members.
         names = [name for name in names if evidence.varies_within(table, [*keys, *time], name)] or names
+    if not keys:
+        listing = [
+            name
+            for name in names
+            if words.named([name], words.LIST) and share(table.head(name), "[;|, ]") > 0.2
+        ]
+        names = listing if listing and not words.named(names, words.AUTHORS) else names
     others = [name for name in free if name not in keys and not _is_aside(table, name)]
     if names or (not keys and len(others) > 1 and evidence.are_alike(table, *others[:2])):
         return words.named(names, words.MEMBER)
@@ -145,7 +152,11 @@ def _event_key(table: Table, found: Description, free: list[str]) -> Names:
     if len(keys) == 1 or len(others) == 1 or (found.time and not others):
         return tuple(keys if len(keys) == 1 else others) or found.time
     proposed = readings(table, found.time)
-    keyed = [{"event": own["event"]} for own in proposed if own.get("node") == found.members[0]]
+    keyed = [
+        {key: own[key] for key in own if key != "node"}
+        for own in proposed
+        if own.get("node") == found.members[0]
+    ]
     raise table.refusal("no column is known to hold the event", "name it with", *keyed or proposed)
 
 

@@ -36,7 +36,9 @@ def _trade_places(pieces: Column, first: np.ndarray) -> float:
 
 def holds_lists(cells: Column) -> bool:
     """Whether the cells are lists, judging by their values alone."""
-    if share(cells, _CERTAIN["list"]) == 1:
+    if share(cells, _CERTAIN["list"]) == 1 or (
+        share(cells, "^#.* #") > 0.2 and share(cells, _CERTAIN["spaces"]) == 1
+    ):
         return True
     splits = (pieces_of(cells, mark) for mark in ";|," if share(cells, f"[{mark}]") > 0.2)
     return any(

@@ -1,5 +1,7 @@
 """Finds the columns that hold the time."""
 
+from itertools import takewhile
+
 from ..table import HEAD_ROWS, Table
 from . import vocabulary as words
 from .evidence import could_be_times, holds_clock_times, holds_dates, holds_years
@@ -15,28 +17,34 @@ def find_time(table: Table, names: list[str]) -> tuple[str, ...]:
     """Return the column of times, or the columns of their parts."""
     found = named_times(table, names)
     found = [name for name in found if 2 * len(table.head(name)) > min(len(table), HEAD_ROWS)] or found
-    by_stem = {words.stem(name): name for name in names if len(table.head(name))} if found else {}
     if not found:
         # Reading will say what is wrong with a column that is plainly meant as the time.
         return tuple([name for name in words.named(names, words.TIME) if len(table.head(name))][:1])
+    by_stem = {words.stem(name): name for name in names if len(table.head(name))}
     best = [name for name in found if words.time_tier(name) == words.time_tier(found[0])]
-    if by_stem.get("year") in best and by_stem.get("month") in best:
-        return tuple(by_stem[part] for part in ("year", "month", "day") if by_stem.get(part) in best)
-    if len(best := words.named(best, (frozenset({"year", "py"}),)) or best) > 1:
-        raise table.refusal(
-            f"{' and '.join(map(repr, best))} could each be the time",
-            "choose with",
-            *({"time": _with_clock(table, name, by_stem, bare=True)} for name in found),
-        )
+    if (year := by_stem.get("year", by_stem.get("py"))) in best:
+        parts = [by_stem[part] for part in ("month", "day") if part in by_stem and "month" in by_stem]
+        return (year, *takewhile(lambda name: len(table.head(name)) == len(table.head(year)), parts))
+    if year in found and words.tier(best[0], words.TIME) is None and not _fall_in(table, best[0], year):
+        best.append(year)
+    if len(best) > 1:
+        choices = [_with_clock(table, name, by_stem) for name in found]
+        cause = f"{' and '.join(map(repr, best))} could each be the time"
+        raise table.refusal(cause, "choose with", *({"time": own if own[1:] else own[0]} for own in choices))
     return tuple(_with_clock(table, best[0], by_stem))
 
 
-def _with_clock(table: Table, name: str, by_stem: dict[str, str], bare: bool = False) -> str | list[str]:
-    """ "Start Date" takes its time of day from "Start Time"."""
+def _fall_in(table: Table, dates: str, years: str) -> bool:
+    """Whether most dates are in their row's year, so that they only say it more exactly."""
+    rows = zip(*(table.first(name)[:200].to_pylist() for name in (dates, years)), strict=True)
+    agree = [str(year)[2:4] in str(date) for date, year in rows if date and year]
+    return not holds_dates(table.head(dates)) or 2 * sum(agree) > len(agree)
+
+
+def _with_clock(table: Table, name: str, by_stem: dict[str, str]) -> list[str]:
+    """A "Start Date" takes its time of day from the "Start Time"."""
     clock = by_stem.get(words.stem(name).replace("date", "time"), name)
-    if clock != name and holds_clock_times(table.head(clock)):
-        return [name, clock]
-    return name if bare else [name]
+    return [name, clock] if clock != name and holds_clock_times(table.head(clock)) else [name]
 
 
 def check_no_dates_are_left(table: Table, names: list[str]) -> None:

@@ -33,6 +33,8 @@ LIST = (
 #: These name the node's column only if nothing else does.
 WEAK_NODE = _tiers("name email")
 MEMBER = (NODE[0] | LIST[0], LIST[1], WEAK_NODE[0], NODE[1])
+#: In a table of ticks, such rows are the nodes. A customer's or a user's row is as often a basket.
+ATTENDEE = _tiers("node vertex name person member author participant attendee actor student employee")
 AUTHORS = _tiers("author authors au coauthors creators inventors")
 SENDER = _tiers("from sender")
 RECIPIENT = _tiers("to cc bcc recipient recipients receiver receivers")
@@ -57,7 +59,17 @@ _SERIES = re.compile(rf"(?:{'|'.join(sorted(NODE[0] | RECIPIENT[0] | WEAK_NODE[0
 _SUFFIX = re.compile(r"(?<=.)(?:(?<!user)name|id|no|number|num|nr|description|address|email|label)$")
 _COUNTS = {"n", "no", "num", "number", "count", "total", "is", "has", "max", "min", "mean", "avg"}
 _FILLERS = {"id", "name", "display", "full", "no", "number", "code", "key", "list", "title"}
-_BOOKKEEPING = {"added", "modified", "updated", "access", "accessed", "exported", "retrieved", "birth"}
+_BOOKKEEPING = {
+    "added",
+    "modified",
+    "updated",
+    "access",
+    "accessed",
+    "exported",
+    "retrieved",
+    "query",
+    "birth",
+}
 
 
 def words_of(name: str) -> list[str]:
