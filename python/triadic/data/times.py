@@ -16,8 +16,8 @@ from .dates import parse_texts
 Times: TypeAlias = pd.Index
 
 _DAYS = {"d": 1, "w": 7, "week": 7, "mo": 30, "month": 30, "y": 365, "year": 365}
-#: What a number can count since 1970, and "year" for years themselves.
-TIME_UNITS = ("s", "ms", "us", "ns", "d", "year")
+#: What a number can count since 1970; or it is a year, a spreadsheet's day number, or stays a number.
+TIME_UNITS = ("s", "ms", "us", "ns", "d", "year", "spreadsheet", "none")
 
 
 def as_times(values: Iterable[Any], dayfirst: bool | None = None) -> Times:
@@ -51,9 +51,11 @@ def as_times(values: Iterable[Any], dayfirst: bool | None = None) -> Times:
 
 def as_dates(numbers: Times, unit: str) -> Times:
     """Return the dates that numbers in one of the `TIME_UNITS` stand for."""
-    if isinstance(numbers, pd.DatetimeIndex):
+    if isinstance(numbers, pd.DatetimeIndex) or unit == "none":
         return numbers
     try:
+        if unit == "spreadsheet":
+            return pd.to_datetime(numbers, unit="D", origin="1899-12-30").round("s")
         if unit != "year":
             return pd.to_datetime(numbers, unit=unit.replace("d", "D"))
         return pd.to_datetime(numbers.astype(str).str.removesuffix(".0"), format="%Y")

@@ -70,7 +70,10 @@ class Description:
         export = f"an export of {self.export}; " if self.export else ""
         columns = "" if (self.members, self.time) == (("1-",), ()) else f"; columns: {columns}"
         lists = dict.fromkeys(f"the separator of members is {sep!r}" for _, sep in self.separators)
-        return [self.source, Summary(f"{export}{shape}{columns}"), *lists]
+        units = [
+            f"times are read as {own!r}" for own in (self.options.time_unit, self.options.date_format) if own
+        ]
+        return [self.source, Summary(f"{export}{shape}{columns}"), *lists, *units]
 
 
 def _shortened(names: list[str]) -> str:

@@ -43,7 +43,11 @@ def add_reading(parser: ArgumentParser, several: bool = True) -> None:
     add("--comments", action=BooleanOptionalAction, help="whether lines that start with # or %% are comments")
     add("--dayfirst", action=BooleanOptionalAction, help="whether 01/02/2024 is in February")
     add("--date-format", metavar="FORMAT", help="how dates are written, such as %%y-%%m-%%d")
-    add("--time-unit", metavar="UNIT", help="make dates of numbers: s, ms, us, ns or d since 1970, or year")
+    add(
+        "--time-unit",
+        metavar="UNIT",
+        help="make dates of numbers: s, ms, us, ns or d since 1970, year, spreadsheet or none",
+    )
     add("--undated", choices=["skip"], help="leave out rows without a time")
     add("--several-times", choices=["first", "last"], help="the time of an event whose rows differ in theirs")
     add("--unkeyed", choices=["skip", "above"], help="leave out rows without an event, or take that above")

@@ -85,7 +85,7 @@ def _numbers(table: Table, name: str, missing: list[str]) -> NDArray[Any]:
             column = pc.replace_substring_regex(column, f"(?i)^({pattern})$", digit)
         numbers = to_numbers(column)
     if numbers is None:
-        row = int((~matches(column.cast(TEXT), r"^[-+.,\deE]*$")).argmax()) if is_text(column) else 0
+        row = int((~matches(column, r"^[-+.,\deE]*$")).argmax()) if is_text(column) else 0
         raise table.refusal(
             f"in {table.place(row)} the column {name!r} holds {column[row].as_py()!r}, not a number or a tick",
             "if that stands for nothing, give",
@@ -107,8 +107,12 @@ def from_square_table(table: Table, description: Description, reading: Reading) 
     if description.row_names is not None:
         names = table[description.row_names]
         nodes = in_their_order(names, table.typed, reading).labels
-        order = pc.index_in(names.cast(TEXT), _column_names(table, description))
-        matrix = matrix if order.null_count else matrix[:, order.to_numpy()]
+        # The columns may be in another order than the rows, or in capitals.
+        spellings = names.cast(TEXT), _column_names(table, description)
+        for order in (pc.index_in(*spellings), pc.index_in(*map(pc.utf8_lower, spellings))):
+            if not order.null_count:
+                matrix = matrix[:, order.to_numpy()]
+                break
     elif table.has_header:
         nodes = in_their_order(_column_names(table, description), table.typed, reading).labels
     codes = set(np.unique(matrix.data)) - {1}

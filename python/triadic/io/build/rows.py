@@ -1,5 +1,6 @@
 """Reads a table's rows as events or as a graph, by the shape in its description."""
 
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -14,6 +15,7 @@ from ...data.internal import events_from_codes
 from ...data.times import Times, window_starts
 from ..description import Description
 from ..infer.advice import readings
+from ..infer.evidence import FLAG
 from ..lists import RUN_TOGETHER
 from ..options import Reading
 from ..table import Table, is_blank, is_text, mask, share, to_numbers
@@ -48,6 +50,7 @@ def from_table(table: Table, description: Description, reading: Reading) -> Even
                 "name the members with",
                 *readings(table, description.time),
             )
+        _check_not_ticks(rows, description)
         reading.skipped(len(table) - np.count_nonzero(rows.sizes), "row", "without members")
         rows = rows.filter(rows.sizes > 0)
     if description.shape in {"edges", "adjlist"}:
@@ -72,6 +75,23 @@ def _dated(rows: Rows, description: Description, reading: Reading) -> tuple[Rows
 
 def _windowed(events: Events, description: Description) -> Events:
     return events if description.options.window is None else events.merge(description.options.window)
+
+
+def _check_not_ticks(rows: Rows, description: Description) -> None:
+    labels = rows.nodes.labels[:4].tolist()
+    is_inferred = description.options.format is None and not description.options.names_members
+    if (
+        is_inferred
+        and len(labels) < 4
+        and rows.sizes.max() > len(labels) + 1
+        and sum(bool(re.fullmatch(FLAG, str(own), re.I)) for own in labels) > 1
+    ):
+        raise rows.table.refusal(
+            f"the only nodes would be {', '.join(map(repr, labels))}, so it seems to be a table of ticks",
+            "say whether its rows are the events or the nodes with",
+            {"format": "onehot"},
+            {"format": "incidence"},
+        )
 
 
 def _check_some_group(events: Events, table: Table, description: Description) -> None:
@@ -118,6 +138,8 @@ def _graph(rows: Rows, description: Description, reading: Reading) -> Graph:
             f"{table.place(int(rows.leads.argmax()))} has several nodes in {description.members[0]!r}"
         )
     degrees = (rows.sizes - 1) * rows.leads
+    if not degrees.any() and len(degrees) > 2 and not description.label_type:
+        raise table.refusal("no row has both ends of an edge", "name their columns with", {"members": ...})
     if not degrees.all():
         reading.notes.append(f"{plural(int((degrees == 0).sum()), 'row')} without an edge: kept their nodes")
     is_target = np.repeat(degrees > 0, rows.sizes)

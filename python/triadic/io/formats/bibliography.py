@@ -49,7 +49,7 @@ def parse_tagged(text: str, format: str) -> Table:
     rispy = require("rispy", "formats", f"reading {FORMATS[format]}")
     opening, *roles = _TAGS[format]
     end = "ER" if format == "wos" else "ER  - "
-    lines = [line.lstrip("\ufeff") for line in text.splitlines() if line.strip()]
+    lines = [line.lstrip("\ufeff") for line in text.replace("\xa0", " ").split("\n") if line.strip()]
     text = "\n".join(lines)
     if format != "wos":
         # Each author of a MEDLINE record is one line too, once the other tags have two letters as in RIS.
@@ -80,7 +80,7 @@ def parse_tagged(text: str, format: str) -> Table:
 def parse_bibtex(text: str, reading: Reading) -> Table:
     bibtexparser = require("bibtexparser", "formats", "reading BibTeX")
     if not hasattr(bibtexparser, "parse_string"):
-        raise ImportError("reading BibTeX needs bibtexparser 2: run `pip install --upgrade bibtexparser`")
+        raise ImportError("reading BibTeX needs bibtexparser 2: run `pip install -U bibtexparser`")
     from bibtexparser.middlewares.names import parse_single_name_into_parts, split_multiple_persons_names
     from pylatexenc.latex2text import LatexNodes2Text
 

@@ -27,6 +27,11 @@ def parse_mbox(path: Path, reading: Reading) -> Table:
             unpacked = Path(folder, "mbox")
             unpacked.write_bytes(read_bytes(path))
             path = unpacked
+        with path.open("rb") as file:
+            if not re.match(rb"\s*From ", file.read(1000)):
+                raise ValueError(
+                    "it is not mbox: it must start with a line such as 'From ann@example.org ...'"
+                )
         with closing(mailbox.mbox(path, create=False)) as box:
             headers = [_header(box, key) for key in box.iterkeys()]
     # A line of a body that starts with "From " looks like a message without a sender.

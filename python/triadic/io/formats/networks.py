@@ -125,7 +125,7 @@ def parse_dl(text: str, reading: Reading) -> Events | Graph:
             "it is UCINET DL with several relations or two modes, which is not read; export one matrix as CSV"
         )
     check_node_count(int((re.findall(r"(?i)\bn\s*=?\s*(\d+)", text[:1000]) or [0])[0]))
-    graph = _with_igraph(text.replace("\r", "").rstrip() + "\n", "dl")
+    graph = _with_igraph(text.rstrip() + "\n", "dl")
     return _finish(replace(igraph_network(graph), directed=not _is_symmetric(graph)), "dl", reading)
 
 
@@ -177,5 +177,7 @@ def parse_pajek(text: str, reading: Reading) -> Events | Graph:
 
 
 def _is_symmetric(graph: Any) -> bool:
+    if not graph.ecount():
+        return True
     matrix = graph.get_adjacency_sparse("weight" if "weight" in graph.es.attributes() else None)
     return not (matrix != matrix.T).nnz

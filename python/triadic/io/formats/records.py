@@ -64,7 +64,7 @@ def parse_json(text: str, reading: Reading) -> Table | Events | Graph:
             return _from_items(msgspec.json.decode(text, type=list), "JSON")
         keys = msgspec.json.decode(text, type=dict[str, msgspec.Raw])
     except (msgspec.DecodeError, RecursionError) as error:
-        if "trailing" in str(error):
+        if "trailing characters" in str(error):
             return parse_json_lines(text, reading)
         raise ValueError(f"it is not valid JSON: {error}") from error
     if "edge-dict" in keys:
@@ -85,7 +85,7 @@ def parse_json(text: str, reading: Reading) -> Table | Events | Graph:
 
 
 def parse_json_lines(text: str, reading: Reading) -> Table | Events | Graph:
-    if text.lstrip()[:200].replace(" ", "").replace("\n", "").replace("\r", "").startswith("[{"):
+    if text.lstrip()[:200].replace(" ", "").replace("\n", "").startswith("[{"):
         return parse_json(text, reading)
     try:
         return _from_items(msgspec.json.Decoder().decode_lines(text), "JSON Lines")

@@ -79,7 +79,7 @@ def text_format(start: bytes, suffix: str) -> str | None:
     """Return the format of a text, or None for a delimited one."""
     if suffix in {".hif", ".jsonl", ".ndjson"}:
         return _EXTENSIONS[suffix]
-    text = start.decode("utf-8-sig", "ignore").replace("\r\n", "\n").replace("\r", "\n")
+    text = start.decode("utf-8-sig", "ignore").replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
     return next(
         (name for name, pattern in _SIGNATURES.items() if _has(text, pattern)), _EXTENSIONS.get(suffix)
     )

@@ -56,11 +56,13 @@ def holds_clock_times(column: Column) -> bool:
     return pa.types.is_time(column.type) or share(column, r"^\d\d?:\d\d") > 0.8
 
 
-def holds_flags(column: Column) -> bool:
-    """Whether every cell says yes or no."""
+def share_of_ticks(column: Column) -> float:
+    """Return the share of the cells that say yes or no."""
     if pa.types.is_nested(column.type) or pa.types.is_binary(column.type):
-        return False
-    return not len(column) or share(column.cast(TEXT), f"(?i)^({FLAG})$") == 1
+        return 0.0
+    if (numbers := as_numbers(column)) is not None:
+        return float(np.isin(numbers, (0, 1)).mean())
+    return share(column.cast(TEXT), f"(?i)^({FLAG})$") if len(column) else 1.0
 
 
 def counts_up(column: Column) -> bool:

@@ -6,9 +6,9 @@ import pyarrow.compute as pc
 
 from ..description import Description
 from ..options import Options, Shape, Wanted
-from ..table import TEXT, Table, is_text, share
+from ..table import TEXT, Table, bare_name, is_text, share
 from . import vocabulary as words
-from .evidence import as_numbers, counts_up, holds_dates, holds_flags, holds_years
+from .evidence import as_numbers, counts_up, holds_dates, holds_years, share_of_ticks
 
 GRIDS: tuple[Shape, ...] = ("matrix", "onehot", "incidence")
 
@@ -23,20 +23,21 @@ def find_grid(table: Table, options: Options, wanted: Wanted, taken: tuple[str, 
         row_names = names[0] if len(names) == len(table) + 1 else None
         return Description(shape="matrix", members=tuple(names[bool(row_names) :]), row_names=row_names)
 
-    # Beside its cells, a grid may have names in its first column, and times or keys.
-    first = (
-        names[0] if names and (not holds_flags(table.head(names[0])) or words.is_unnamed(names[0])) else None
-    )
-    if shape and first and not (table.has_header or as_numbers(table.head(first)) is None):
-        first = None
-    cells = [name for name in names if name != first]
-    aside = [name for name in cells[:4] + cells[-2:] if _is_about_the_row(table, name)]
-    cells = [name for name in cells if name not in aside]
-    if shape is None and not _are_ticks(table, cells, first):
+    if shape is None and sum(_holds_ticks(table, name) for name in names[:50]) < 2:
         return None
-    shape = shape or _orientation(table, cells, first, bool(aside or taken))
-    row_names = first if shape == "incidence" else None
-    return Description(shape=shape, members=tuple(cells), row_names=row_names)
+    # Beside its cells, a grid may have names in its first column, and times, keys or remarks.
+    cells = [name for name in names if _is_cell(table, name, is_stated=shape is not None)]
+    others = [name for name in names if name not in {*cells}]
+    first = names[0] if names[:1] == others[:1] and others else None
+    if shape is None and not _are_ticks(table, cells, others, first):
+        return None
+    keys = [
+        name
+        for name in others
+        if name != first and (words.named([name], words.EVENT) or words.time_tier(name) is not None)
+    ]
+    shape = shape or _orientation(table, cells, first, bool(keys or taken))
+    return Description(shape=shape, members=tuple(cells), row_names=first if shape == "incidence" else None)
 
 
 def _is_square(table: Table) -> bool:
@@ -47,7 +48,7 @@ def _is_square(table: Table) -> bool:
     if len(names) == n + 1:
         first = table[names[0]]
         rows = [] if pa.types.is_nested(first.type) else first.cast(TEXT).to_pylist()
-        return table.has_header and {*rows} == {*names[1:]} and _numbers(table, names[1:]) is not None
+        return table.has_header and {str(row).lower() for row in rows} == {name.lower() for name in names[1:]}
     if table.has_header and (n < 3 or all(map(words.is_known, names[:2]))):
         return False
     if (matrix := _numbers(table, names)) is None:
@@ -67,23 +68,40 @@ def _numbers(table: Table, names: list[str]) -> np.ndarray | None:
     return np.array(columns, dtype=np.float64)
 
 
-def _is_about_the_row(table: Table, name: str) -> bool:
-    is_key = words.stem(name) in {"id", "title"} or words.named([name], words.EVENT)
-    return bool(is_key or words.time_tier(name) is not None) and not holds_flags(table.head(name))
+def _holds_ticks(table: Table, name: str) -> bool:
+    """A few odd cells do not take a column out of the grid: reading will name them."""
+    return share_of_ticks(table.head(name)) > 0.7
 
 
-def _are_ticks(table: Table, cells: list[str], first: str | None) -> bool:
-    """Whether all cells say yes or no. Beside columns with known names, they would only be flags."""
-    n_needed = 2 + bool(first and words.is_known(first)) if table.has_header else 4 - bool(first)
-    if len(cells) < n_needed or 2 * sum(map(words.is_known, cells)) > len(cells):
+def _is_cell(table: Table, name: str, is_stated: bool) -> bool:
+    """Where the format is stated, the cells may also be counts."""
+    head = table.head(name)
+    if words.is_unnamed(name) and name == table.names[0] and (counts_up(head) or not bare_name(name)):
         return False
-    if (first and words.named([first], words.LIST)) or not all(
-        holds_flags(table.head(name)) for name in cells
+    if share_of_ticks(head) == 1 or not (
+        words.named([name], words.EVENT + words.MEASURE)
+        or words.time_tier(name) is not None
+        or words.is_id(name)
     ):
+        return _holds_ticks(table, name) or (is_stated and as_numbers(head) is not None)
+    return False
+
+
+def _are_ticks(table: Table, cells: list[str], others: list[str], first: str | None) -> bool:
+    """Whether the table is mainly ticks. Beside columns that are named as members, they would only be flags."""
+    unknown = [name for name in others if name != first and not words.is_known(name)]
+    n_needed = 2 + bool(first and words.is_known(first)) if table.has_header else 4 - bool(first)
+    if len(cells) < max(n_needed, 3 * len(unknown)) or 2 * sum(map(words.is_known, cells)) > len(cells):
         return False
-    # Without a header, letters such as x and y are more likely to be nodes.
-    has_letters = not table.has_header and any(share(table.head(name), "(?i)^[a-z]$") for name in cells)
-    return not has_letters and any(len(table.head(name)) for name in cells)
+    members = words.named(
+        [name for name in others if name != first], words.MEMBER + words.SOURCE + words.TARGET
+    )
+    if members or words.named(others, words.LIST) or not any(len(table.head(name)) for name in cells):
+        return False
+    # Without a header, anything else is more likely to be a node.
+    return table.has_header or (
+        not unknown and all(share(table.head(name), r"(?i)^([01](\.0+)?|true|false)$") == 1 for name in cells)
+    )
 
 
 def _orientation(table: Table, cells: list[str], first: str | None, rows_have_keys: bool) -> Shape:

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
 from ..options import Options, listed
@@ -128,8 +128,8 @@ def _commented_header(comments: list[str], sep: str, width: int) -> Cells | None
 def _separator(samples: dict[str, list[Row]], options: Options) -> str:
     """Prefer the separator that reveals a header, then one that gives a rectangle, then one that splits."""
     headers = {sep: rows[at].cells for sep, rows in samples.items() if (at := _named_row(rows, options)) >= 0}
-    if re.search("[;,|]", "".join(headers.get(WHITESPACE, ""))):
-        del headers[WHITESPACE]
+    if re.search("[;,|]", "".join(headers.get(WHITESPACE, ""))) or len(headers.get("\t", "")) > 1:
+        headers.pop(WHITESPACE, None)
     if tables := [sep for sep, header in headers.items() if len(header) > 1]:
         return max(tables, key=lambda sep: _count_known(headers[sep], options))
     if headers:
@@ -215,12 +215,21 @@ def _rows_above(rows: list[Row], body: list[Row], options: Options) -> tuple[int
         n_above = 0
         for position, (cells, *_) in enumerate(rows[: min(MAX_TITLE_ROWS, len(rows) // 2)]):
             own = [cells[at] for at in typed if any(cells[at : at + 1])]
-            if not cells[0] or 2 * sum(map(bool, map(_NOT_A_NAME.fullmatch, own))) < max(len(own), 1):
+            has_corner = not cells[0] and max(lengths[:position], default=0) < usual
+            if has_corner or 2 * sum(map(bool, map(_NOT_A_NAME.fullmatch, own))) < max(len(own), 1):
                 n_above = position + 1
             elif len(cells) >= usual:
                 break
         return n_above, n_above > 0 and lengths[n_above - 1] >= usual > 1
-    # Otherwise a title is a short row of prose above rows of one length.
+    # Otherwise a title is set off by the only empty row, or is a short row of prose above rows of one length.
+    gaps = [after.end - before.end > 1 for before, after in pairwise(rows)]
+    if (
+        lengths[0] == 1
+        and gaps[:1] == [True]
+        and not any(gaps[1:])
+        and not any(first[0] in row.cells for row in rows[1:])
+    ):
+        return 1, False
     n_short = next(position for position, length in enumerate(lengths) if length >= usual)
     are_titles = {*lengths[n_short:]} == {usual} and all(" " in row.cells[0] for row in rows[:n_short])
     return (n_short if are_titles and n_short <= MAX_TITLE_ROWS else 0), False

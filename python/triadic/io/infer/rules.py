@@ -12,7 +12,7 @@ from .exports import LABEL_TYPE, find_export, is_exact
 from .grids import find_grid
 from .positions import by_position, check_first_row
 from .separators import find_separators, holds_lists
-from .times import check_no_dates_are_left, find_time
+from .times import check_no_dates_are_left, find_time, spelling_of_dates
 
 Names = tuple[str, ...]
 
@@ -51,6 +51,7 @@ def _infer(table: Table, options: Options, wanted: Wanted) -> Description:
     time = () if options.time is False else time or found.time
     free = [name for name in free if name not in {*found.members, *time}]
 
+    options = options.with_defaults(spelling_of_dates(table, time, options))
     found = replace(found, time=time, source=table.source, options=options)
     found = replace(found, event=event or _event_key(table, found, free))
     found = _as_edges(table, replace(found, separators=find_separators(table, found)), free, weight, wanted)

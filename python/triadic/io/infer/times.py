@@ -2,9 +2,13 @@
 
 from itertools import takewhile
 
-from ..table import HEAD_ROWS, Table
+from ..options import Options
+from ..table import HEAD_ROWS, TEXT, Table, share
 from . import vocabulary as words
-from .evidence import could_be_times, holds_clock_times, holds_dates, holds_years
+from .evidence import as_numbers, could_be_times, holds_clock_times, holds_dates, holds_years
+
+#: A spreadsheet's numbers for the days of 1980 to 2050. Other programs' counts of days are lower.
+_SPREADSHEET_DAYS = (29_221, 55_154)
 
 
 def named_times(table: Table, names: list[str]) -> list[str]:
@@ -45,6 +49,21 @@ def _with_clock(table: Table, name: str, by_stem: dict[str, str]) -> list[str]:
     """A "Start Date" takes its time of day from the "Start Time"."""
     clock = by_stem.get(words.stem(name).replace("date", "time"), name)
     return [name, clock] if clock != name and holds_clock_times(table.head(clock)) else [name]
+
+
+def spelling_of_dates(table: Table, time: tuple[str, ...], options: Options) -> dict[str, str]:
+    """Return the option that reads a column which is named as dates, but holds numbers such as 20240131."""
+    is_open = options.time_unit is None and options.date_format is None
+    if not is_open or len(time) != 1 or "date" not in words.words_of(time[0]):
+        return {}
+    if (numbers := as_numbers(table.head(time[0]))) is None:
+        return {}
+    if _SPREADSHEET_DAYS[0] <= numbers.min() and numbers.max() < _SPREADSHEET_DAYS[1]:
+        return {"time_unit": "spreadsheet"}
+    is_packed = (
+        share(table.head(time[0]).cast(TEXT), r"^(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])$") == 1
+    )
+    return {"date_format": "%Y%m%d"} if is_packed else {}
 
 
 def check_no_dates_are_left(table: Table, names: list[str]) -> None:
