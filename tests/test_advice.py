@@ -18,7 +18,14 @@ AMBIGUOUS = {
     "members,date\na;b,01/02/2024\n": "dayfirst=True or dayfirst=False",
     "members\nAnn;bo\nann;cy\n": "ignore_case=True or ignore_case=False",
     "members,start  date,end date\na;b,1,2\n": "time='start  date' or time='end date'",
-    "event,node,time\n1,a,1\n1,b,2\n": "event=['event', 'time'] or time=False",
+    "event,node,time\n1,a,1\n1,b,2\n": "several_times='last' or several_times='first' or time=False",
+    "members,year\na;b,\nb;c,2020\n": "undated='skip' or time=False",
+    "event,node\n1,a\n,b\n2,a\n2,c\n": "unkeyed='above' or unkeyed='skip'",
+    "event,node\n1,a\n1,b\n2,a\n2,c\n2,Doe, Jo\n": "long_rows='skip' or long_rows='trim' or long_rows='join'",
+    "members,date\na;b,23-12-20\nb;c,24-01-15\n": "date_format='%y-%m-%d' or dayfirst=True",
+    'authors\n"Doe, Jane"\n"Ek, Bo, Li, Cy"\n': "member_sep='surname first' or member_sep=','",
+    "1 0 1 0\n0 1 1 0\n1 1 0 1\n": "format='onehot' or format='incidence'",
+    'Titel,"Wer, alles",Seiten\nA,a;b,1\nB,b;c,2\nC,c;a,3\n': "members='Wer, alles' or format='edges'",
     "source,target,weight\na,b,heavy\n": "weight=False",
     "0 1 9\n1 0 10\n0 1 0\n": "missing=[9, 10] or missing=0",
 }
@@ -48,15 +55,19 @@ def test_the_command_offers_only_the_options_that_it_has():
     assert str(refusal) == "a.csv: use solver='pairwise' or n_clusters=2, missing=-1"
 
 
-def test_commands_show_omissions_and_no_other_notes(file, capsys):
+def test_commands_say_what_they_read_and_what_they_left_out(file, capsys):
     path = file("My list\nmembers,year\na;b;c,2020\n,2021\na;d,2022\nb;d,2022\n")
     assert main(["predict", str(path), "--method", "jaccard"]) == 0
-    shown = re.findall("triadic: (.*)", capsys.readouterr().err)
-    assert shown == ["skipped 1 title row", "skipped 1 row without members"]
-    assert set(shown) < set(td.read_events(path).notes)
+    summary, *omissions = re.findall("triadic: (.*)", capsys.readouterr().err)
+    assert summary == "read as one event a row; columns: members = members; time = year"
+    assert omissions == ["skipped 1 title row", "skipped 1 row without members"]
+    assert set(omissions) < set(td.read_events(path).notes)
+    assert main(["predict", str(path), "--method", "jaccard", "--no-time"]) == 0
+    assert "the order of the events stands in" in capsys.readouterr().err.splitlines()[0]
 
 
 def test_only_the_command_spells_flags():
     package = Path(td.__file__).parent
     library = [path for path in package.rglob("*.py") if not path.is_relative_to(package / "cli")]
+    library.remove(package / "io" / "git.py")  # Those flags are git's.
     assert [path.name for path in library if re.search(r"\W--[a-z]", path.read_text("utf-8"))] == []

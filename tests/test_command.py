@@ -40,6 +40,7 @@ def test_info_says_how_the_file_was_read(run, file):
         "members = members; time = year",
         "last time 2022",
         "open triangles 1",
+        "first events 2020 'a', 'b', 'c' 2022 'a', 'd'",
     ]
     assert (status, [fact for fact in facts if fact not in " ".join(out.split())]) == (0, [])
 
@@ -130,7 +131,9 @@ def test_errors_are_one_line_that_names_the_file(run, file, path):
     }
     for arguments, message in cases.items():
         status, out, err = run(*arguments)
-        assert (status, out, err.count("\n"), message in err) == (1, "", 1, True), err
+        *notes, error = err.splitlines()
+        assert (status, out, message in error) == (1, "", True), err
+        assert [note for note in notes if not note.startswith("triadic: read as")] == []
     assert path.read_bytes() == before
     assert "left out 1 event" in run("predict", huge, "--max-size", 25)[2]
 

@@ -97,6 +97,101 @@ def test_lists_are_edges_groups_or_a_matrix():
         assert td.as_graph(rows).adjacency.toarray().tolist() == (1 - np.eye(3)).tolist()
 
 
+def edges(graph):
+    return graph.to_frame().astype(object).to_numpy().tolist()
+
+
+@pytest.mark.parametrize(
+    ("source", "options"),
+    [
+        ([("a", "b", 2.0), ("b", "c", 0.5)], {}),
+        ([("a", "b", {"weight": 2}), ("b", "c", {"weight": 0.5})], {}),
+        ([("a", "b", 1), ("a", "b", 1), ("b", "c", 0.5)], {}),
+        (nx.to_dict_of_dicts(nx.Graph([("a", "b", {"weight": 2}), ("b", "c", {"weight": 0.5})])), {}),
+        (nx.MultiGraph([("a", "b"), ("b", "a"), ("b", "c", {"weight": 0.5})]), {}),
+        (nx.Graph([("a", "b", {"km": 2}), ("b", "c", {"km": 0.5})]), {"weight": "km"}),
+        ([{"from": "a", "to": "b", "weight": 2}, {"from": "b", "to": "c", "weight": 0.5}], {}),
+    ],
+)
+def test_weighted_edges_in_every_spelling(source, options):
+    assert edges(td.as_graph(source, **options)) == [["a", "b", 2], ["b", "c", 0.5]]
+
+
+def test_a_third_whole_number_is_a_weight_only_beside_names_or_if_said():
+    assert edges(td.as_graph([("a", "b", 2)])) == [["a", "b", 2]]
+    assert edges(td.as_graph([(1, 2, 5)], format="edges")) == [[1, 2, 5]]
+    assert edges(td.as_graph(np.array([[1, 2, 0.5], [2, 3, 1]]))) == [[1, 2, 0.5], [2, 3, 1]]
+    assert td.as_graph([(1, 2, 5)]).n_edges == 3
+
+
+def test_a_dict_holds_neighbours_or_groups():
+    assert edges(td.as_graph({1: [2, 3], 2: [1], 3: [1]})) == [[1, 2, 1], [1, 3, 1]]
+    assert td.as_graph({"e": [1, 2, 3]}).n_edges == 3
+    with pytest.raises(ValueError, match="format='adjlist' or format='groups'"):
+        td.as_graph({1: [2, 3], 2: [3, 4]})
+    assert td.as_graph({1: [2, 3], 2: [3, 4]}, format="adjlist").n_edges == 4
+    assert td.as_graph({1: [2, 3], 2: [3, 4]}, format="groups").n_edges == 2
+
+
+def test_lists_of_records_and_of_events():
+    events = td.as_events([{"members": [1, 2, 4], "year": 2021}, {"members": [1, 2], "year": 2020}])
+    assert (list(events), events.times.tolist()) == (GROUPS[1:], [2020, 2021])
+    assert list(td.as_events([td.Events([group]) for group in GROUPS])) == GROUPS
+
+
+def test_networkx_times_weights_and_modes():
+    graph = nx.MultiGraph([(1, 2, {"when": 5}), (1, 2, {"when": 3}), (2, 3, {"when": 4})])
+    events = td.as_events(graph, time="when")
+    assert (list(events), events.times.tolist()) == ([(1, 2), (2, 3), (1, 2)], [3, 4, 5])
+    for misspelt in ({"weight": "wieght"}, {"time": "wen"}):
+        with pytest.raises(ValueError, match="no edge has the attribute"):
+            td.as_graph(graph, **misspelt)
+    women = td.as_events(davis := nx.davis_southern_women_graph())
+    assert (len(women), women.nodes.tolist(), women.sizes.sum()) == (14, davis.graph["top"], 89)
+    assert (len(td.as_graph(davis)), len(td.as_events(davis, event=0))) == (32, 18)
+    assert list(td.as_events(igraph.Graph.Bipartite([0, 0, 1], [(0, 2), (1, 2)]))) == [(0, 1)]
+
+
+@other_libraries_warn
+def test_directed_multiplex_and_untimed_hypergraphx():
+    hypergraphx = pytest.importorskip("hypergraphx")
+    assert list(td.as_events(hypergraphx.DirectedHypergraph([((1, 2), (4,))]))) == GROUPS[2:]
+    layers = hypergraphx.MultiplexHypergraph(edge_list=GROUPS, edge_layer=["a", "b", "a"])
+    assert list(td.as_events(layers)) == GROUPS
+    timed = hypergraphx.TemporalHypergraph(edge_list=GROUPS[1:], time_list=[9, 5])
+    assert (td.as_events(timed).times.tolist(), td.as_events(timed, time=False).times) == ([5, 9], None)
+
+
+@other_libraries_warn
+def test_hypernetx_keeps_its_order_and_times():
+    hypernetx = pytest.importorskip("hypernetx")
+    groups = {"z": [1, 2], "a": [2, 3]}
+    assert list(td.as_events(hypernetx.Hypergraph(groups))) == [(1, 2), (2, 3)]
+    events = td.as_events(hypernetx.Hypergraph(groups, edge_properties={"z": {"time": 5}, "a": {"time": 3}}))
+    assert (list(events), events.times.tolist()) == ([(2, 3), (1, 2)], [3, 5])
+
+
+def test_polars_lists_with_an_empty_one():
+    assert list(td.as_events(pl.DataFrame({"members": [["a", "b"], [], None, ["b"]]}))) == [
+        ("a", "b"),
+        ("b",),
+    ]
+
+
+@pytest.mark.parametrize("kind", [pl.String, pl.Categorical])
+def test_polars_text_in_a_long_table(kind):
+    frame = pl.DataFrame({"order": ["x", "x", "y", "y"], "item": ["a", "b", None, "b"]}).cast(kind)
+    assert list(td.as_events(frame)) == [("a", "b"), ("b",)]
+
+
+def test_one_hot_frames_and_arrays():
+    frame = pd.DataFrame({"tea": [True, False, True], "jam": [True, True, False], "rye": [False, True, True]})
+    assert list(td.as_events(frame[:2])) == [("jam", "tea"), ("jam", "rye")]
+    assert list(td.as_events(frame.to_numpy()[:2], format="onehot")) == [(0, 1), (1, 2)]
+    people = frame[:2].set_axis(pd.Index(["ann", "bo"], name="person"))
+    assert list(td.as_events(people)) == [("ann",), ("ann", "bo"), ("bo",)]
+
+
 def test_a_declared_node_is_kept_and_labelled():
     events = td.Events([[0, 1], [1, 2], [2, 3]], nodes=range(5))
     assert td.SynSD(2).fit_predict(events).tolist()[4] == -1

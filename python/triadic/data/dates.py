@@ -2,6 +2,7 @@
 
 import warnings
 from datetime import date
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ from pandas.tseries.api import guess_datetime_format
 
 from .._advice import Refusal
 
-Texts = pd.Index
+Texts: TypeAlias = pd.Index
 
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _CLOCK = r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AaPp][Mm])?"
@@ -40,24 +41,18 @@ def parse_texts(texts: Texts, dayfirst: bool | None = None, date_format: str | N
         return _in_their_century(times) if "%y" in date_format else times
     texts = texts.where(texts.str.contains(r"\d"), "")
     numeric, blank = np.asarray(texts.str.fullmatch(_NUMBER)), np.asarray(texts == "")
-    # Bibliographies mix years with dates, and a year alone is a date too.
-    if (numeric | blank).all() or (
-        numeric.sum() > 9 * (~numeric & ~blank).sum() + 9 and not _has_dates(texts[~numeric])
-    ):
+    if (numeric | blank).all():
         return pd.Index(pd.to_numeric(texts.where(numeric, None)))
     times = _parse_as(texts, "ISO8601")
     if (times.isna() & ~blank).any():
         times = _parse_spellings(_plainer(texts), dayfirst)
-    return times
-
-
-def _has_dates(texts: Texts) -> bool:
-    return bool(texts.str.contains(r"\d[-/.]\d|[A-Za-z]{3}.* \d").any())
+    # Beside a date, a year is a date too. Beside nothing that can be read, it stays a number.
+    return pd.Index(pd.to_numeric(texts.where(numeric, None))) if times[~numeric].isna().all() else times
 
 
 def _parse_as(texts: Texts, spelling: str) -> pd.DatetimeIndex:
     zoned = np.asarray(
-        texts.str.contains(r":\d\d(?:\.\d+)?(?: ?[AaPp][Mm])? ?(?:Z|[-+]\d\d(?::?\d\d)?)(?: \d{4})?$")
+        texts.str.contains(r":\d\d(?:\.\d+)?(?: ?[AaPp][Mm]| \d{4})? ?(?:Z|[-+]\d\d(?::?\d\d)?)(?: \d{4})?$")
     )
     with warnings.catch_warnings(action="ignore"):
         times = pd.to_datetime(texts, format=spelling, utc=True, errors="coerce")
@@ -73,14 +68,14 @@ def _plainer(texts: Texts) -> Texts:
     for zone in zones:
         if zone not in _ZONES:
             raise ValueError(f"the time zone {zone} can mean several offsets; save times with one, as +05:30")
-        texts = texts.str.replace(rf" ?{zone}\b", f" {_ZONES[zone]:+03d}:00", regex=True)
+        texts = texts.str.replace(rf" ?(?<![A-Z]){zone}\b", f" {_ZONES[zone]:+03d}:00", regex=True)
     return texts
 
 
 def _parse_spellings(texts: Texts, dayfirst: bool | None) -> pd.DatetimeIndex:
     # A parser would complete "10:30" or "March 3" from today's date.
     texts = texts.where(
-        texts.str.replace(rf"{_CLOCK}.*?(?= \d{{4}}$|$)", "", regex=True).str.contains(_HAS_YEAR), ""
+        texts.str.replace(rf"{_CLOCK}| [-+]\d{{4}}", "", regex=True).str.contains(_HAS_YEAR), ""
     )
     short_year = ~np.asarray(texts.str.contains(r"(?<![+:.\d])(?<! -)\d{4}|\.\d{4}(?!\d)"))
     texts = _year_first(texts, dayfirst)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from numbers import Integral, Real
-from typing import Any, Literal, Self, get_args
+from typing import Any, Literal, Self, SupportsInt, get_args
 
 from .._advice import Omission
 from .._checks import one_of, plural
@@ -97,9 +97,9 @@ class Reading:
     wanted: Wanted
     notes: list[str] = field(default_factory=list)
 
-    def skipped(self, count: int, noun: str, reason: str = "") -> None:
+    def skipped(self, count: SupportsInt, noun: str, reason: str = "") -> None:
         """Count a part of the source that is not in the result."""
-        if count:
+        if int(count):
             self.notes.append(Omission(f"skipped {plural(int(count), noun)} {reason}".rstrip()))
 
 

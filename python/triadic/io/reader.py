@@ -190,9 +190,9 @@ def _parse(path: Path, reading: Reading) -> Parsed:
         check_is_read(content[:START_BYTES])
     content = as_utf8(content, reading.options.encoding)
     format = given or text_format(content[:START_BYTES], suffix)
-    return (
-        parse_text(content, reading) if format is None else _PARSERS[format](str(content, "utf-8"), reading)
-    )
+    if format is None:
+        return parse_text(content, reading)
+    return _PARSERS[format](str(content, "utf-8").replace("\r\n", "\n").replace("\r", "\n"), reading)
 
 
 def _parse_folder(folder: Path) -> Parsed:

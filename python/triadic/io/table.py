@@ -59,7 +59,11 @@ class Table:
             names, columns = list(map(str, frame)), [from_pandas(column) for _, column in frame.items()]
         else:
             table = pa.table(frame)
-            names, columns = table.column_names, table.columns
+            names, columns = table.column_names, [own.cast(_without_views(own.type)) for own in table.columns]
+        columns = [
+            plain(own) if pa.types.is_dictionary(own.type) or pa.types.is_null(own.type) else own
+            for own in columns
+        ]
         return cls(distinct_names(names), columns, source)
 
     @classmethod
@@ -153,6 +157,17 @@ class Table:
         )
 
 
+def _without_views(kind: Any) -> Any:
+    """polars stores text as views, on which few of Arrow's functions work."""
+    if pa.types.is_struct(kind):
+        return pa.struct([own.with_type(_without_views(own.type)) for own in kind])
+    if pa.types.is_dictionary(kind):
+        return pa.dictionary(kind.index_type, _without_views(kind.value_type), kind.ordered)
+    if pa.types.is_large_list(kind):
+        return pa.large_list(_without_views(kind.value_type))
+    return TEXT if pa.types.is_string_view(kind) else kind
+
+
 def squeeze(name: str) -> str:
     """Return a name without case, spaces and punctuation."""
     return re.sub(r"[\W_]", "", name.casefold())
@@ -217,11 +232,7 @@ def plain(column: Column) -> Column:
         column = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
     if pa.types.is_dictionary(column.type):
         return plain(column.dictionary).take(column.indices)
-    if (
-        pa.types.is_string(column.type)
-        or pa.types.is_string_view(column.type)
-        or pa.types.is_null(column.type)
-    ):
+    if pa.types.is_string(column.type) or pa.types.is_null(column.type):
         return column.cast(TEXT)
     return column
 

@@ -62,9 +62,9 @@ def from_network(network: Network, reading: Reading) -> Events | Graph:
     if wants_events or options.time or options.window is not None:
         times, dated = attribute_times(network.attribute, len(network.ends), reading)
         if times is not None:
-            ends = network.ends[dated].astype(np.uint32)
+            codes = network.ends[dated].astype(np.uint32).ravel()
             reading.notes.append(Summary("each edge is one event"))
-            return events_from_codes(ends.ravel(), network.nodes, np.full(len(ends), 2), times)
+            return events_from_codes(codes, network.nodes, np.full(len(times), 2), times)
     ends, weights = network.ends, _weights(network, reading)
     if network.is_multigraph and options.weight is not False:
         ends = ends if np.any(network.directed) else np.sort(ends, axis=1)

@@ -12,11 +12,11 @@ from ...data.labels import Codes, Nodes
 from ..description import Description
 from ..lists import split
 from ..options import Reading, listed_values
-from ..table import TEXT, Column, Table, is_blank, is_list, is_text, mask, matches, plain, share
+from ..table import TEXT, Column, Table, is_blank, is_list, is_text, mask, matches, plain
 from .ids import Numbered, number, tidied, to_nodes, unmarked
 
 _ERRORS = r"^#(N/A|NAME\?|NULL!|NUM!|REF!|VALUE!|DIV/0!)$"
-_NO_AUTHOR = r"(?i)^(\[(no [^\]]* available|anonymous)\]|et\.? al\.?|others|\.\.\.|…)$"
+_NO_AUTHOR = r"(?i)^(\[(no [^\]]* available|anonymous)\]|et\.? al\.?|others|\.\.+|…)$"
 #: Programs fill the empty cells of a row with these.
 _PADDING = ("NA", "N/A", "NaN", "nan", "NULL", "null", "None", "-")
 #: The fields that identify a record, such as an author, in order of preference.
@@ -64,7 +64,7 @@ def find_members(table: Table, description: Description, reading: Reading) -> Ro
     for name in description.members:
         column, rows = table.chunks(name), None
         if name in separators:
-            column = split(_without_full_stops(plain(column), separators[name]), separators[name])
+            column = _without_full_stops(split(plain(column), separators[name]))
         if is_list(column):
             column = plain(column)
             rows = np.repeat(np.arange(n_rows), column.value_lengths().fill_null(0).to_numpy())
@@ -102,16 +102,19 @@ def _row_by_row(
     return joined
 
 
-def _without_full_stops(column: Column, sep: str) -> Column:
-    """Some programs end each list with a full stop, which no other member has."""
-    cells = column.filter(~is_blank(column))
-    if (
-        sep != "list"
-        and share(cells, r"\.$") > 0.9
-        and share(cells, "[,;]") > 2 * share(cells, r"\. *([,;|]|and|&)")
-    ):
-        return pc.replace_substring_regex(column, r"\.$", "")
-    return column
+def _without_full_stops(lists: Column) -> Column:
+    """Some programs end each list with a full stop, which the members before the last do not have."""
+    if not is_list(lists) or not is_text(items := plain(lists.flatten())):
+        return lists
+    sizes = lists.value_lengths().fill_null(0).to_numpy()
+    is_last = np.zeros(len(items), bool)
+    is_last[np.cumsum(sizes)[sizes > 0] - 1] = True
+    stops, filled = mask(pc.ends_with(items, ".")), ~is_blank(items)
+    last, others = stops[is_last & filled], stops[~is_last & filled]
+    if not (len(last) and len(others) and last.mean() > 0.9 and others.mean() < 0.5):
+        return lists
+    items = pc.if_else(is_last & stops, pc.utf8_slice_codeunits(items, 0, -1), items)
+    return pa.LargeListArray.from_arrays(np.concatenate([[0], np.cumsum(sizes)]), items)
 
 
 def _identities(items: Column, name: str) -> Column:

@@ -71,7 +71,8 @@ def parse_tagged(text: str, format: str) -> Table:
     )
     references = []
     for record in records:
-        authors, dates, keywords, title = (next(filter(None, map(record.get, role)), []) for role in roles)
+        found: list[list[str]] = [next(filter(None, map(record.get, role)), []) for role in roles]
+        authors, dates, keywords, title = found
         keywords = " ".join(keywords).split(";") if format == "wos" else keywords
         references.append((authors, dates, keywords, " ".join(title)))
     return _table(references, format)

@@ -48,11 +48,13 @@ def parse_mbox(path: Path, reading: Reading) -> Table:
 
 def _header(box: mailbox.mbox, key: str) -> Message:
     with box.get_file(key) as file:
-        return BytesHeaderParser().parsebytes(b"".join(takewhile(bytes.strip, iter(file.readline, b""))))
+        return BytesHeaderParser().parsebytes(
+            b"".join(takewhile(lambda line: line.strip(), iter(file.readline, b"")))
+        )
 
 
 def _addresses(message: Message, role: str) -> list[str]:
-    found = []
+    found: list[str] = []
     for field in map(str, message.get_all(role, [])):
         # The archives of mailing lists write "ann at example.org".
         field = " ".join(field.split()) if "@" in field else re.sub(r"(\S) at (\S+\.\w)", r"\1@\2", field)

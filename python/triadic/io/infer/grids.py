@@ -53,7 +53,7 @@ def _is_square(table: Table) -> bool:
         return False
     if (matrix := _numbers(table, names)) is None:
         return False
-    is_plain = not matrix.diagonal().any() or bool((matrix == matrix.T).all())
+    is_plain = not matrix.diagonal().any() or (n > 2 and bool((matrix == matrix.T).all()))
     return is_plain or (n > 5 and not table.has_header)
 
 
@@ -90,7 +90,11 @@ def _is_cell(table: Table, name: str, is_stated: bool) -> bool:
 def _are_ticks(table: Table, cells: list[str], others: list[str], first: str | None) -> bool:
     """Whether the table is mainly ticks. Beside columns that are named as members, they would only be flags."""
     unknown = [name for name in others if name != first and not words.is_known(name)]
-    n_needed = 2 + bool(first and words.is_known(first)) if table.has_header else 4 - bool(first)
+    n_needed = (
+        2 + bool(first and words.is_known(first) and not words.named([first], words.ATTENDEE))
+        if table.has_header
+        else 4 - bool(first)
+    )
     if len(cells) < max(n_needed, 3 * len(unknown)) or 2 * sum(map(words.is_known, cells)) > len(cells):
         return False
     members = words.named(

@@ -24,7 +24,8 @@ MAX_TITLE_ROWS = 20
 MARKED, SPACED = r"^([#%]|```)", r"^([#%]+( |$)|##|%|```)"
 
 _NUMBER = re.compile(r"[-+]?(\d[\d,]*\.?\d*|\.\d+)([eE][-+]?\d+)?")
-_NOT_A_NAME = re.compile(rf"[-+.]?\d.*|{FLAG}", re.IGNORECASE)
+_TICK = re.compile(FLAG, re.IGNORECASE)
+_NOT_A_NAME = re.compile(r"[-+.]?\d.*|true|false", re.IGNORECASE)
 
 Cells = list[str]
 
@@ -131,7 +132,9 @@ def _separator(samples: dict[str, list[Row]], options: Options) -> str:
     if re.search("[;,|]", "".join(headers.get(WHITESPACE, ""))) or len(headers.get("\t", "")) > 1:
         headers.pop(WHITESPACE, None)
     if tables := [sep for sep, header in headers.items() if len(header) > 1]:
-        return max(tables, key=lambda sep: _count_known(headers[sep], options))
+        return max(
+            tables, key=lambda sep: (bool(find_export(headers[sep])[0]), _count_known(headers[sep], options))
+        )
     if headers:
         return "\t"  # One named column, whose cells may hold any of the others.
     split = {sep: sum(len(row.cells) > 1 for row in rows[len(rows) // 4 :]) for sep, rows in samples.items()}
@@ -211,12 +214,14 @@ def _rows_above(rows: list[Row], body: list[Row], options: Options) -> tuple[int
 
     # Text above a column of numbers, dates or ticks is a title or a header.
     columns = [[row.cells[at] for row in body if any(row.cells[at : at + 1])] for at in range(min(usual, 8))]
-    if typed := [at for at, cells in enumerate(columns) if cells and all(map(_NOT_A_NAME.fullmatch, cells))]:
+    are_ticks = len(columns) > 2 and all(_TICK.fullmatch(cell) for cells in columns[1:] for cell in cells)
+    is_value = (_TICK if are_ticks else _NOT_A_NAME).fullmatch
+    if typed := [at for at, cells in enumerate(columns) if cells and all(map(is_value, cells))]:
         n_above = 0
         for position, (cells, *_) in enumerate(rows[: min(MAX_TITLE_ROWS, len(rows) // 2)]):
             own = [cells[at] for at in typed if any(cells[at : at + 1])]
             has_corner = not cells[0] and max(lengths[:position], default=0) < usual
-            if has_corner or 2 * sum(map(bool, map(_NOT_A_NAME.fullmatch, own))) < max(len(own), 1):
+            if has_corner or 2 * sum(map(bool, map(is_value, own))) < max(len(own), 1):
                 n_above = position + 1
             elif len(cells) >= usual:
                 break
@@ -236,11 +241,12 @@ def _rows_above(rows: list[Row], body: list[Row], options: Options) -> tuple[int
 
 
 def _is_made_up(cells: Cells, body: list[Row]) -> bool:
-    """Whether a program named the columns: V1, V2, V3, or 0, 1, 2 above text."""
+    """Whether a program named the columns: V1, V2, V3, or 0, 1, 2, 3 above text or ticks."""
     series = [re.fullmatch(r"(\D*)(\d{1,4})", cell) for cell in cells]
     if len(cells) < 2 or not series[0] or series[0][2] not in "01":
         return False
     prefix, start = series[0][1], int(series[0][2])
     counted = cells == [f"{prefix}{start + step}" for step in range(len(cells))]
     alike = re.compile(rf"{re.escape(prefix)}\d+(\.0)?")
-    return counted and not any(alike.fullmatch(cell) for row in body for cell in row.cells)
+    values = {cell for row in body for cell in row.cells}
+    return counted and (not any(map(alike.fullmatch, values)) or (len(cells) > 3 and values <= {"0", "1"}))

@@ -102,15 +102,19 @@ def _are_ends(table: Table, names: list[str], wanted: Wanted) -> bool:
         return False
     if table.has_header and numbers:
         # Unrelated columns of small numbers share values too.
-        are_ids = all(map(words.is_id, names[:2])) and wanted != "graph"
+        are_ids = (
+            all(map(words.is_id, names[:2])) and not words.named(names[:2], words.ENDS) and wanted != "graph"
+        )
         if are_ids or len(names) > 4 or any(map(words.is_known, names[:2])):
             return False
     if evidence.are_alike(table, *names[:2]):
         return True
     # Two kinds of thing are a graph only where one is asked for. Too few rows may share nothing by chance.
-    both_repeat = all(map(evidence.repeats, heads))
+    both_repeat = all(map(evidence.repeats, heads)) and len(table) > 5
     is_matching = not table.has_header and len(numbers) != 1 and not both_repeat
-    is_bipartite = wanted == "graph" and (both_repeat or not table.has_header or len(table) < 3)
+    is_bipartite = wanted == "graph" and (
+        both_repeat or not table.has_header or (len(table) < 6 and len(numbers) != 1)
+    )
     return (len(names) == 2 or evidence.could_be_times(table.head(names[2]))) and (
         is_bipartite or is_matching
     )

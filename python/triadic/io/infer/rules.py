@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from ..._advice import Choice
 from ..description import Description
 from ..options import Options, Wanted, listed
 from ..table import Table, is_list, share
@@ -71,7 +72,7 @@ def _by_name(table: Table, free: list[str], event: Names, time: Names) -> Descri
     if lists:
         # Bibliographies list keywords beside the authors. Ids are better than names, which may hold commas.
         lists = words.named(lists, words.AUTHORS) or [*filter(words.is_id, lists)] or lists
-        choices = [{"members": name} for name in lists]
+        choices: list[Choice] = [{"members": name} for name in lists]
     else:
         choices = [own for own in readings(table, time) if own.get("node") in names] if len(names) > 1 else []
     if len(names := lists or names) > 1:
@@ -124,12 +125,12 @@ def _holds_each_event(table: Table, name: str, key: list[str]) -> bool:
         return is_list(cells)
     if words.named(key, words.EVENT) and evidence.varies_within(table, key, name):
         return holds_lists(cells) or (is_plural and marked > 0.8)
-    return is_plural or holds_lists(cells) or (marked > 0.2 and not _others_make_groups(table, name))
+    return is_plural or holds_lists(cells) or (marked > 0.2 and not _others_make_groups(table, name, key))
 
 
-def _others_make_groups(table: Table, name: str) -> bool:
+def _others_make_groups(table: Table, name: str, key: list[str]) -> bool:
     others = [own for own in table.names if own != name and not _is_aside(table, own)]
-    return len(others) == 1 and evidence.varies_within(table, others, name)
+    return len(others) == 1 and evidence.varies_within(table, [*others, *key], name)
 
 
 def _is_aside(table: Table, name: str) -> bool:
@@ -185,10 +186,10 @@ def _as_edges(
     if is_pair := len(members) == 2 and not (has_lists or found.event):
         # Rows with times are events, and a pair's weight is its number of rows, unless they state more.
         are_ties = not found.time or weights or kinds or options.directed or options.weight is False
-        is_graph = are_ties if wanted == "graph" else wanted is None and not found.time
+        is_graph = bool(are_ties) if wanted == "graph" else wanted is None and not found.time
     else:
         has_source = len(members) == 2 or words.named(members[:1], words.SOURCE, qualified=True)
-        is_graph = found.shape == "adjlist" or (options.directed and wanted != "events" and has_source)
+        is_graph = found.shape == "adjlist" or bool(options.directed and wanted != "events" and has_source)
     if not is_graph:
         return replace(found, weight=None)
     weight_name, direction = (next(iter(own), None) for own in (weights, kinds))

@@ -103,16 +103,14 @@ def _among_commas(table: Table, name: str, cells: Column) -> str | None:
         if not of_authors:
             raise _unclear(table, cells, joined, "commas and and", ",", "and")
     pieces, position = pieces_of(cells, ",")
-    if (
-        share(pieces.filter(position % 2 == 1), f"^({INITIALS})( (and|&) .*)?$") > 0.5
-        and share(cells, r"^\p{Lu}\S*\p{Ll}") > 0.5
-    ):
+    surnames, initials = position % 2 == 0, rf"^({INITIALS})( [JS]r\.?)?( (and|&) .*)?$"
+    after, before = (share(pieces.filter(own), initials) for own in (~surnames, surnames))
+    if after > 0.5 and before < 0.2 and share(pieces.filter(surnames), r"\p{Lu}") > 0.5:
         return "initials"
     if of_authors and share(cells, joined):
         return "commas and and"
     if not position.any():
         return None
-    surnames = position % 2 == 0
     if (
         share(cells, r"^[^,]+, [^,]+(,[^,]+, [^,]+)*$") > 0.9
         and share(pieces.filter(surnames), r"^\p{Lu}[\p{L}'-]*\p{Ll}$") > 0.7
