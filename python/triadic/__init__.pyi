@@ -10,14 +10,23 @@ from . import signals as signals
 from .community import HigherOrderSpectral, RegularizedSpectral, SynSD, slice_sums
 from .counting import cliques, count_triangles, triangles
 from .data import Events, Graph
-from .io import as_events, as_graph, read_events, read_graph, write
-from .predict import ClosureRanker, Forecaster, Heuristic, VolterraClosure, backtest
+from .io import as_events, as_graph, read_events, read_git, read_graph, write
+from .predict import (
+    ClosureRanker,
+    Completer,
+    Forecaster,
+    Heuristic,
+    VolterraClosure,
+    backtest,
+    backtest_completion,
+)
 from .signals import GraphVolterra
 
 __version__: str
 
 __all__ = [
     "ClosureRanker",
+    "Completer",
     "Events",
     "Forecaster",
     "Graph",
@@ -30,11 +39,13 @@ __all__ = [
     "as_events",
     "as_graph",
     "backtest",
+    "backtest_completion",
     "cliques",
     "count_triangles",
     "datasets",
     "plot",
     "read_events",
+    "read_git",
     "read_graph",
     "simulate",
     "slice_sums",

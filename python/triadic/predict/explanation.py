@@ -9,7 +9,6 @@ from itertools import combinations
 import pandas as pd
 
 from .._checks import plural, printable
-from ..data.internal import times_of
 from .learning.horizon import Horizon
 from .learning.model import Model
 from .record import MAX_PAIRED, Record
@@ -22,8 +21,8 @@ class Explanation:
     members: tuple[Hashable, ...]
     #: NaN for a set that is no candidate of the model; `reasons` then says what is known of it.
     probability: float
-    #: The number of further events within which the probability holds.
-    horizon: int
+    #: The number of further events within which the probability holds; None for a missing member.
+    horizon: int | None
     #: The answer in one line, and the facts behind it as sentences.
     headline: str
     reasons: tuple[str, ...]
@@ -86,7 +85,7 @@ def explain(record: Record, features: pd.DataFrame, model: Model, probability: f
         horizon=record.horizon.n_events,
         headline=headline,
         reasons=record.sentences(),
-        met_at=times_of(record.events)[record.meetings],
+        met_at=record.met_at,
         baseline=model.baseline,
         ceiling=model.ceiling,
         features=features.assign(contribution=contributions),

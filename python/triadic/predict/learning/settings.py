@@ -32,6 +32,13 @@ class Settings:
     #: The length of the forecaster's shortlist, and its least length for each row that is asked for.
     shortlist: int = 40_000
     sets_per_row: int = 5
+    #: Completion is trained on cuts at these shares of the events, with this many questions each.
+    completion_cuts: tuple[float, ...] = (0.9, 0.8, 0.7, 0.6, 0.5, 0.4)
+    n_questions: int = 350
+    #: The precision of the normal prior on each of its weights, and the fixed weight that it adds to
+    #: the plain share of the members' events.
+    completion_shrinkage: float = 300.0
+    hedge: float = 0.3
 
 
 SETTINGS = Settings()
