@@ -17,13 +17,15 @@ from triadic.cli import main
 from triadic.io import read
 
 REFERENCES = {
-    "a.ris": "Provider: x\n\nTY  - JOUR\n\nA1  - Orr, B\nA1  - Lün, C\nA2  - Editor, E\nY1  - 2021///\nER  -\n"
+    "a.ris": "Provider: x\n\nTY  - JOUR\n\nA1  - Orr, B\nA1  - Lün, C\nA2  - Editor, E\n"
+    "Y1  - 2021///\nER  -\n"
     "TY  - BOOK\nAU  - Vale, A\nAU  - Orr,\n B\nKW  - moss\nKW  - fern\nPY  - 2015\n",
     "savedrecs.txt": "\ufeffFN Clarivate\nVR 1.0\nPT J\nAU Orr, B\n   Lün, C\nEA JAN 2021\nER\n\n"
     "PT J\nAU Vale, A\n   Orr, B\nAF Vale, Ann\nDE moss;\n   fern\nPY 2015\nER\n\nEF",
     "pubmed.txt": "PMID- 1\nDP  - 2021 Mar 3\nFAU - Orr, Bo\nAU  - Orr, B\nAUID- ORCID: 1\nAU  - Lün, C\n\n"
     "PMID- 2\nDP  - 2015\nAU  - Vale, A\nAD  - A\n      place\nAU  - Orr, B\nOT  - moss\nOT  - fern\n",
-    "a.bib": '@string{j="J"}\n@Article{a, Author = "B Orr AND\n L{\\"u}n, C and others", date={2021-03}, journal=j}\n'
+    "a.bib": '@string{j="J"}\n@Article{a, Author = "B Orr AND\n"
+    " L{\\"u}n, C and others", date={2021-03}, journal=j}\n'
     "@book{a, author={A Vale and Orr, B}, note={x}, note={y}, year=2015, keywords={moss, fern}}\n",
 }
 
@@ -67,7 +69,7 @@ def test_a_mailbox(file, name):
     assert (arcs.source.str[0] + arcs.target.str[0]).tolist() == ["ab", "ac", "bc", "bd"]
 
 
-GRAPHML = '<graphml xmlns="http://graphml.graphdrawing.org/xmlns"><graph edgedefault="undirected">{}</graph></graphml>'
+GRAPHML = '<graphml><graph edgedefault="undirected">{}</graph></graphml>' 
 NODES = '<node id="a"/><node id="b"/><node id="c"/>'
 
 
@@ -90,14 +92,16 @@ def test_gexf_from_networkx_and_gephi(file, tmp_path):
     assert td.read_events(tmp_path / "a.gexf").times.tolist() == [7]
     text = (
         '<gexf xmlns="http://gexf.net/1.3"><graph defaultedgetype="directed"><nodes><node id="0" label="A"/>'
-        '<node id="1" label="B"/></nodes><edges><edge source="1" target="0" type="undirected"/></edges></graph></gexf>'
+        '<node id="1" label="B"/></nodes><edges><edge source="1" target="0" type="undirected"/>'
+        '</edges></graph></gexf>'
     )
     assert td.read_graph(file(text, "a.xml")).to_frame().to_numpy().tolist() == [["A", "B", 1]]
 
 
 def test_pajek_relations_and_modes(file):
     path = file(
-        '*Vertices 3\n*Arcs\n*Arcs :1 "likes"\n1 2\n*Edgeslist :2 "kin"\n1 2 3\n*Partition p\n*Vertices 3\n1\n1\n2\n'
+        '*Vertices 3\n*Arcs\n*Arcs :1 "likes"\n1 2\n*Edgeslist :2 "kin"\n1 2 3\n*Partition p\n'
+        '*Vertices 3\n1\n1\n2\n'
     )
     with pytest.raises(Refusal, match="relation='likes' or relation='kin'"):
         td.read_graph(path)
@@ -114,6 +118,12 @@ def test_pajek_relations_and_modes(file):
     ("name", "text"),
     [
         ("a.dl", "dl n=3\nformat = edgelist1\nlabels embedded:\ndata:\na b\nb a\nb c\nc b\n"),
+        (
+            "a.gml",
+            "graph [\n"
+            + "".join(f'node [ id {at} label "{own}"\n weight<a.b> 1\n]' for at, own in enumerate("abc"))
+            + "edge [ source 0 target 1 ] edge [ source 1 target 2 ] ]",
+        ),
         ("a.adjlist", "#-c\n# made today\nb a c\na\nc\n"),
         ("a.edges", "a b {'weight': np.float64(1.0), 'kind': 'x y'}\rb c {}\r"),
         (

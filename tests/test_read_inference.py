@@ -18,16 +18,19 @@ EXPORTS = {
     "Scopus": [
         'Authors,Author(s) ID,Title,Year,Conference date,Source\n"A, B, C",1;2;3;,T,2016,3 May 2010,Scopus\n'
         '[No author name available],[No author id available],U,2015,,Scopus\n"A, B",1;2;,V,2015,,Scopus\n',
-        'Authors,Year,EID\n"Vale, A., Orr, B., Jr., van Lun, C.-D.",2016,1\n"VALE, A., Orr, B., Jr.",2015,2\n',
+        'Authors,Year,EID\n"Vale, A., Orr, B., Jr., van Lun, C.-D.",2016,1\n'
+        '"VALE, A., Orr, B., Jr.",2015,2\n',
     ],
     "Web of Science": [
         "PT\tAU\tAF\tPD\tPY\nJ\tVale, A; Orr, B; Lun, C\tx\tMAR 3\t2016\t\nJ\tVALE, A; Orr, B\ty\t\t2015\t\n",
-        'Authors,Article Title,Source Title,Publication Date,Publication Year\n"A, a; B, b; C, c",T,J,MAR,2016\n'
+        'Authors,Article Title,Source Title,Publication Date,Publication Year\n"A, a; B, b; '
+        'C, c",T,J,MAR,2016\n'
         '"A, a; B, b",U,J,,2015\n',
     ],
     "Dimensions": [
         '"About the data: Exported on Feb 02, 2024. Criteria: moss."\nRank,Publication ID,PubYear,'
-        'Publication date (online),Authors\n1,p1,2016,,"A, a; B, b; C, c"\n2,p2,2015,2019-01-02,"A, a; B, b"\n'
+        'Publication date (online),Authors\n1,p1,2016,,"A, a; B, b; C, c"\n'
+        '2,p2,2015,2019-01-02,"A, a; B, b"\n'
     ],
     "OpenAlex": [
         "id,publication_year,authorships.author.id,authorships.author.display_name\n"
@@ -51,7 +54,8 @@ EXPORTS = {
         '2014/01/01\n2,"Orr B, Vale A.",Orr B,2015,2014/02/01\n'
     ],
     "Lens": [
-        "Lens ID,Date Published,Publication Year,Author/s,Keywords\n1,,2016,A a; B b; C c,x\n2,,2015,A a; B b,y\n",
+        "Lens ID,Date Published,Publication Year,Author/s,Keywords\n1,,2016,A a; B b; C c,x\n"
+        "2,,2015,A a; B b,y\n",
         "#,Lens ID,Publication Date,Application Date,Inventors\n1,x,2017-01-01,2016-01-01,A;;B;;C\n"
         "2,y,2018-01-01,2015-01-01,A;;B\n",
     ],
@@ -60,13 +64,16 @@ EXPORTS = {
         'T,"A. a; B. b; C. c",J,"1 Feb 2016","2016"\nU,"A. a; B. b",J,"1 Feb 2017","2015"\n'
     ],
     "Zotero": [
-        'Key,Item Type,Publication Year,Author,Date,Date Added\nK,book,2016,"A, a; B, b; C, c",2016,2020-01-01\n'
+        'Key,Item Type,Publication Year,Author,Date,Date Added\nK,book,2016,"A, a; B, b; '
+        'C, c",2016,2020-01-01\n'
         'L,book,2015,"A, a; B, b",2015-03,2020-01-02\n'
     ],
     "Outlook": [
-        'Body,From: (Name),From: (Address),To: (Name),To: (Address),CC: (Address)\n"x\n\n# y, z",A,a@x,B,b@x,\n'
+        'Body,From: (Name),From: (Address),To: (Name),To: (Address),CC: (Address)\n"x\n\n'
+        '# y, z",A,a@x,B,b@x,\n'
         "ok,B,B@x,A,a@x,c@x\n",
-        'Start Date,Start Time,End Date,Meeting Organizer,Required Attendees\n1/15/2024,1:00:00 PM,1/15/2024,"A, a",'
+        'Start Date,Start Time,End Date,Meeting Organizer,Required Attendees\n'
+        '1/15/2024,1:00:00 PM,1/15/2024,"A, a",'
         '"B, b;C, c"\n1/15/2024,10:00:00 AM,1/15/2024,"B, b","A, a"\n',
     ],
 }
@@ -105,7 +112,8 @@ def test_options_override_an_export(file):
         "TID,Items\nT1,a,b\nT2,a,b,c\n",
         '"a,b"\n"c,b,a"\n',
         'user,ingredients\nann,"{a,b}"\nbo,"{a,b,c}"\n',
-        'id,cast\n1,"[{""name"": ""a""}, {""name"": ""\\u0062""}]"\n2,"[{""name"": ""a""}, {""name"": ""b""}, {""name"": ""c""}]"\n',
+        'id,cast\n1,"[{""name"": ""a""}, {""name"": ""\\u0062""}]"\n"
+        "2,"[{""name"": ""a""}, {""name"": ""b""}, {""name"": ""c""}]"\n',
         'id,members\n1,"c(""a"", ""b"")"\n2,"c(""a"", ""b"", ""c"")"\n',
         "from,to\nfrozenset({'a'}),frozenset({'b'})\nfrozenset({'a'}),\"frozenset({'b', 'c'})\"\n",
         'authors\n"a, b, et al."\n"a, b, c, ..."\n',
@@ -251,6 +259,15 @@ def test_comments_hashtags_and_quotes(file):
     assert td.read_graph(file("#a b\nb c\n"), comments=True).nodes.tolist() == ["b", "c"]
     assert td.read_graph(file('source,target\n"# 1",b\n# 2,b\n')).nodes.tolist() == ["# 1", "b"]
     assert len(td.read_graph(file("source,target\n# 1,b\n% 2,b\n"), comments=False)) == 3
+
+
+def test_tabs_with_quotes_that_are_never_closed(file):
+    text = 'AU\tTI\tPY\na; b\t"Moss\t2015\n"a; b; c"\tThe 5" fern\t2016\n'
+    assert list(td.read_events(file(text))) == ABC
+
+
+def test_an_unnamed_weight_after_a_series(file):
+    assert td.read_graph(file(",t1,t2,ct\n0,1,2,66\n1,2,3,50\n")).to_frame().weight.tolist() == [66, 50]
 
 
 def test_a_large_file_and_a_long_cell(file, monkeypatch):

@@ -136,11 +136,13 @@ def _is_day_first(first: np.ndarray, second: np.ndarray, examples: Texts) -> boo
     day_first, month_first = first > 12, second > 12
     if day_first.any() and month_first.any():
         raise ValueError(
-            f"the date {examples[day_first][0]!r} has the day first, but {examples[month_first][0]!r} the month"
+            f"the date {examples[day_first][0]!r} has the day first, but "
+            f"{examples[month_first][0]!r} the month"
         )
     if (first != second).any() and not (day_first.any() or month_first.any()):
         raise Refusal(
-            f"the date {examples[first != second][0]!r} could have the day or the month first; say which with",
+            f"the date {examples[first != second][0]!r} could have the day or the month first; "
+            "say which with",
             {"dayfirst": True},
             {"dayfirst": False},
         )

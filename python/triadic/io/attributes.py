@@ -5,14 +5,16 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from .._advice import Refusal
 from ..data import Events, Graph
 from ..data.internal import nodes_of
 from ..data.labels import Nodes
+from .build.ids import tidied, unmarked
 from .options import Options, Reading
 from .reader import PathLike, read_table
-from .table import TEXT
+from .table import TEXT, Table
 
 
 def read_attributes(path: PathLike, data: Events | Graph) -> pd.DataFrame:
@@ -38,7 +40,9 @@ def read_attribute(path: PathLike, nodes: Nodes, column: str | None = None) -> d
 
 def _by_node(path: PathLike, nodes: Nodes) -> pd.DataFrame:
     table = read_table(path, Reading(Options(), None))
-    cells = [table[name].cast(TEXT).to_pandas().fillna("").str.strip() for name in table.names]
+    cells = [_texts(table, name) for name in table.names]
+    if not cells or not len(table):
+        raise Refusal("it has no rows of data", filename=str(path))
     found = [nodes.positions_of_texts(own) for own in cells]
     key = max(range(len(cells)), key=lambda index: len(set(found[index]) - {-1}))
     known = found[key] >= 0
@@ -56,6 +60,13 @@ def _by_node(path: PathLike, nodes: Nodes) -> pd.DataFrame:
         node = nodes.labels[rows.index[rows.index.duplicated()]].tolist()[0]
         raise Refusal(f"the node {node!r} has several rows that differ; keep one", filename=str(path))
     return rows.reindex(np.arange(len(nodes))).set_axis(nodes.index.rename(names[key]))
+
+
+def _texts(table: Table, name: str) -> "pd.Series[Any]":
+    column = table[name]
+    column = pa.array(map(str, column.to_pylist())) if pa.types.is_nested(column.type) else column
+    column = tidied(column.cast(TEXT).fill_null(""))
+    return (unmarked(column) if table.marks_formulas else column).to_pandas().str.strip()
 
 
 def _values(cells: "pd.Series[Any]") -> "pd.Series[Any]":

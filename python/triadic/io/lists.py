@@ -69,7 +69,7 @@ NAMED: dict[str, Callable[[Column], Column]] = {
         column, "[,;\n]", (r'(^|[,;])\s*("[^"]*"\s*|[^<>;"@]*|[^<>,;"]*)<([^<>]+@[^<>]+)>', r"\1\3")
     ),
     "initials": lambda column: _split(
-        column, ";", (rf"(,\s*({INITIALS})(,\s*([JS]r\.?|II+))?)\s*(,\s*(&|and\b)?|&|and\b)", r"\1;")
+        column, ";", _SUFFIX, (rf"(,\s*({INITIALS})( [JS]r\.?)?)\s*(,\s*(&|and\b)?|&|and\b)", r"\1;")
     ),
     "surname first": lambda column: _split(column, ";", ("([^,;]*,[^,;]*),", r"\1;")),
     "capitals": lambda column: _split(

@@ -83,7 +83,7 @@ class Options:
         return self.node is not None or self.members is not None
 
     def with_defaults(self, defaults: Mapping[str, Any]) -> Self:
-        """Fill in the options that were not given. Those about the members hold only for their own columns."""
+        """Fill in the options that were not given. Those about members hold only for their own columns."""
         void = {"node", "members", "member_sep", "long_rows"} if self.names_members else set()
         unset = [name for name in defaults if getattr(self, name) is None and name not in void]
         return replace(self, **{name: defaults[name] for name in unset})

@@ -200,7 +200,8 @@ def _parse_folder(folder: Path) -> Parsed:
         return read_git(folder)
     if not records.parquet_files(folder):
         raise ValueError(
-            "it is a folder, but no git repository, and holds no Parquet and no file that ends in -nverts.txt; "
+            "it is a folder, but no git repository, and holds no Parquet and no file that ends in "
+            "-nverts.txt; "
             "to read several files, list them"
         )
     return records.parse_parquet(folder)

@@ -88,7 +88,8 @@ def _from_mapping(data: Mapping[Any, Any], reading: Reading) -> Events | Graph:
         return from_members(data.values(), lambda _: [], (), reading)
     if format is None and not is_mutual:
         raise Refusal(
-            "its keys are among the members, so the values could be their neighbours or groups; say which with",
+            "its keys are among the members, so the values could be their neighbours or groups; "
+            "say which with",
             {"format": "adjlist"},
             {"format": "groups"},
         )

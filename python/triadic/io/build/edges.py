@@ -112,7 +112,8 @@ def _two_mode(network: Network, reading: Reading) -> Events:
     members = (np.cumsum(~is_event) - 1)[network.ends[~sides]].astype(np.uint32)
     reading.notes.append(
         Summary(
-            f"a two-mode network; {network.nodes.labels[is_event][:1].tolist()[0]!r} and its like are the events"
+            f"a two-mode network; {network.nodes.labels[is_event][:1].tolist()[0]!r} and its like "
+            "are the events"
         )
     )
     sizes, nodes = (

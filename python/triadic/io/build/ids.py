@@ -64,7 +64,7 @@ def unmarked(labels: Column) -> Column:
 
 
 def tidied(labels: Column) -> Column:
-    """Undo what editors and systems do to a label unseen: odd spaces, and accents split from their letters."""
+    """Undo what systems do to a label unseen: odd spaces, and accents split from their letters."""
     if _has_bytes(labels, "\x80", "\xff"):
         labels = pc.replace_substring_regex(labels, r"[\x{a0}\x{2007}\x{202f}]", " ")
         labels = pc.replace_substring_regex(labels, r"^[\x{feff}\x{200b} ]+|[\x{feff}\x{200b} ]+$", "")
@@ -90,7 +90,8 @@ def look_alikes(labels: Column, reading: Reading, loosely: bool = True) -> Numbe
     if not reading.options.ignore_case and not matches(labels.take(shared), r"^\S+@\S+\.\S+$").all():
         first, second = labels.filter(kinds == kinds[shared[0]])[:2].to_pylist()
         raise Refusal(
-            f"{first!r} and {second!r} differ only in how they are written; say whether they are the same with",
+            f"{first!r} and {second!r} differ only in how they are written; "
+            "say whether they are the same with",
             {"ignore_case": True},
             {"ignore_case": False},
         )

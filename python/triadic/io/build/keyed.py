@@ -123,7 +123,8 @@ def _skip_unkeyed(rows: Rows, unkeyed: NDArray[np.bool_], description: Descripti
         return rows.filter(~unkeyed, drop_nodes=False)  # These rows declare the nodes that are in no event.
     if description.options.unkeyed != "skip" or unkeyed.all():
         raise rows.table.refusal(
-            f"{rows.table.place(int(unkeyed.argmax()))} has no {description.event[0]!r}, so its event is not known",
+            f"{rows.table.place(int(unkeyed.argmax()))} has no {description.event[0]!r}, so its "
+            "event is not known",
             "give such rows the key above, as in merged cells, or leave them out, with",
             *[{"unkeyed": "above"}] * (not unkeyed[0]),
             {"event": ...} if unkeyed.all() else {"unkeyed": "skip"},

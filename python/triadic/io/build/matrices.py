@@ -87,7 +87,8 @@ def _numbers(table: Table, name: str, missing: list[str]) -> NDArray[Any]:
     if numbers is None:
         row = int((~matches(column, r"^[-+.,\deE]*$")).argmax()) if is_text(column) else 0
         raise table.refusal(
-            f"in {table.place(row)} the column {name!r} holds {column[row].as_py()!r}, not a number or a tick",
+            f"in {table.place(row)} the column {name!r} holds {column[row].as_py()!r}, not a "
+            "number or a tick",
             "if that stands for nothing, give",
             {"missing": column[row].as_py()},
         )

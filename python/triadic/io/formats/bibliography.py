@@ -120,7 +120,7 @@ def parse_bibtex(text: str, reading: Reading) -> Table:
 
 
 def _entries(bibtexparser: Any, text: str) -> Iterator[Any]:
-    """Yield the entries, also those that the parser sets aside for a repeated key or field, as exports have."""
+    """Yield the entries, also those with a repeated key or field, which the parser sets aside."""
     logger = logging.getLogger("bibtexparser")
     level = logger.level
     logger.setLevel(logging.ERROR)

@@ -14,6 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from ..._checks import plural
 from ..infer.exports import is_exact
 from ..infer.layout import WHITESPACE, Cells, Layout, text_layout
 from ..options import Reading
@@ -109,7 +110,8 @@ def _read_columns(content: Content, start: int, layout: Layout, reading: Reading
         lines, n_comments = _read_lines(content[start:].decode(), layout)
         return to_columns(lines, max(width, pc.max(lines.value_lengths()).as_py() or 0)), n_comments
 
-    columns, odd_rows = _with_arrow(content, start, sep, width, quoted)
+    columns = _with_stray_quotes(content, start, len(layout.header)) if quoted and sep == "\t" else None
+    columns, odd_rows = (columns, {}) if columns else _with_arrow(content, start, sep, width, quoted)
     may_be_padded = (
         quoted
         or not is_ascii(content)
@@ -144,41 +146,61 @@ def _read_columns(content: Content, start: int, layout: Layout, reading: Reading
     return columns, n_comments
 
 
+def _parse(body: Any, sep: str, width: int, quoted: bool, set_aside: Any = None) -> Any:
+    """Arrow reports the numbers of invalid rows only on one thread, and no row may exceed a block."""
+    names, is_quick = [str(i) for i in range(width)], set_aside is None
+    return pyarrow.csv.read_csv(
+        body,
+        pyarrow.csv.ReadOptions(
+            column_names=names, use_threads=is_quick, block_size=2**22 if is_quick else 2**28
+        ),
+        pyarrow.csv.ParseOptions(
+            delimiter=sep,
+            quote_char=quoted and '"',
+            newlines_in_values=quoted,
+            ignore_empty_lines=False,
+            invalid_row_handler=set_aside,
+        ),
+        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+    )
+
+
+def _with_stray_quotes(content: Content, start: int, n_names: int) -> list[Column] | None:
+    """Web of Science and IMDb never escape a quote. If each line is a whole row, none can span cells."""
+    width = re.split(rb"[\r\n]", content[start : start + SAMPLE_BYTES], maxsplit=1)[0].count(b"\t") + 1
+    if n_names < 2 or width not in {n_names, n_names + 1}:
+        return None
+    try:
+        columns = _parse(pa.py_buffer(content).slice(start), "\t", width, quoted=False).columns
+    except pa.ArrowInvalid:
+        return None
+    for position, column in enumerate(columns):
+        if (enclosed := matches(column, r'^ *"([^"]|"")*" *$')).any():
+            inner = pc.replace_substring(pc.replace_substring_regex(column, '^ *"(.*)" *$', r"\1"), '""', '"')
+            columns[position] = pc.if_else(enclosed, inner, column)
+    return columns
+
+
 def _with_arrow(
     content: Content, start: int, sep: str, width: int, quoted: bool
 ) -> tuple[list[Column], dict[int, str]]:
-    """Return the columns of the rows that have `width` cells, and the text of the others by their position."""
-    body = pa.py_buffer(content).slice(start)
+    """Return the columns of the rows that have `width` cells, and the text of the others by position."""
+    body, odd_rows = pa.py_buffer(content).slice(start), {}
     if quoted:
         # If a quote is never closed, this last row ends up inside that cell.
-        body = pa.py_buffer(
-            b"".join([body, b"\n" * (content[-1:] not in b"\r\n"), f"\0{sep * (width - 1)}\n".encode()])
-        )
-    names, odd_rows = [str(i) for i in range(width)], {}
+        last_row = "\n" * (content[-1:] not in b"\r\n") + f"\0{sep * (width - 1)}\n"
+        body = pa.py_buffer(b"".join([body, last_row.encode()]))
 
     def set_aside(row: Any) -> str:
         odd_rows[row.number - 1] = row.text
         return "skip"
 
-    def parse(handler: Any, block_size: int) -> Any:
-        # Arrow reports the numbers of invalid rows only when it reads on one thread.
-        return pyarrow.csv.read_csv(
-            body,
-            pyarrow.csv.ReadOptions(column_names=names, use_threads=handler is None, block_size=block_size),
-            pyarrow.csv.ParseOptions(
-                delimiter=sep,
-                quote_char=quoted and '"',
-                newlines_in_values=quoted,
-                ignore_empty_lines=False,
-                invalid_row_handler=handler,
-            ),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
-        )
-
     try:
-        table = parse(None, 2**22)
+        table = _parse(body, sep, width, quoted)
     except pa.ArrowInvalid:
-        table = parse(set_aside, 2**30)
+        table = _parse(body, sep, width, quoted, set_aside)
     if quoted and (not len(table) or table[0][-1].as_py() != "\0"):
-        raise ValueError("a quote is not closed")
+        raise ValueError(
+            f"a quote is not closed, {plural(len(table) + len(odd_rows), 'row')} below the header"
+        )
     return table[: len(table) - quoted].columns, odd_rows

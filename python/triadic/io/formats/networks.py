@@ -87,7 +87,8 @@ def parse_graphml(text: str, reading: Reading) -> Events | Graph:
 
 
 def parse_gml(text: str, reading: Reading) -> Events | Graph:
-    graph = _with_igraph(text, "gml")
+    # VOSviewer writes keys such as weight<links>, which GML does not allow.
+    graph = _with_igraph(re.sub(r"(?m)^([ \t]*\w+)<.*>(?= )", r"\1Of", text), "gml")
     for key in {*_LABEL_KEYS} & {*graph.vs.attributes()}:
         graph.vs[key] = [html.unescape(own) if isinstance(own, str) else own for own in graph.vs[key]]
     return _finish(

@@ -112,7 +112,8 @@ def fitted(rows: list[Cells], numbers: list[int], layout: Layout, reading: Readi
     if remedy is None:
         row = rows[long[0]]
         raise Refusal(
-            f"line {numbers[long[0]]:,}, {layout.sep.join(row)[:60]!r}, has {len(row)} cells, but the header has "
+            f"line {numbers[long[0]]:,}, {layout.sep.join(row)[:60]!r}, has {len(row)} cells, but "
+            "the header has "
             f"{len(header)}; leave out such rows, or their last cells, or join those into one, with",
             *({"long_rows": remedy} for remedy in ("skip", "trim", "join")),
         )

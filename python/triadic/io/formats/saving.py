@@ -74,7 +74,7 @@ def _write_json(frame: pd.DataFrame, path: Path) -> None:
 
 
 def _needs_text(column: "pd.Series[Any]") -> bool:
-    """A sheet has no time zones, no dates before 1900, no time finer than a second that is safe, and 15 digits."""
+    """A sheet has no time zones and no dates before 1900, and it rounds times and long integers."""
     if column.dtype.kind == "M":
         times = column.dropna().dt
         return times.tz is not None or bool(

@@ -19,7 +19,7 @@ _MAX_COLUMNS = 12
 
 
 def readings(table: Table, time: tuple[str, ...], *others: Choice) -> list[Choice]:
-    """Return options under which some events would have several members, the likeliest first, and `others`."""
+    """Return options that would give events of several members, the likeliest first, and `others`."""
     heads = {name: table.head(name) for name in table.names[:200] if name not in time}
     heads = {
         name: cells

@@ -88,7 +88,7 @@ def _is_cell(table: Table, name: str, is_stated: bool) -> bool:
 
 
 def _are_ticks(table: Table, cells: list[str], others: list[str], first: str | None) -> bool:
-    """Whether the table is mainly ticks. Beside columns that are named as members, they would only be flags."""
+    """Whether the table is mainly ticks. Beside a column of members, they would only be flags."""
     unknown = [name for name in others if name != first and not words.is_known(name)]
     n_needed = (
         2 + bool(first and words.is_known(first) and not words.named([first], words.ATTENDEE))

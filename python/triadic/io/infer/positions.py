@@ -140,7 +140,7 @@ def _lines(table: Table, names: list[str], wanted: Wanted) -> Description:
         raise _unclear_rows(table, "groups", "edges")
     rest = {"members": _groups(table, names[1:]).members}
     if len(heads[0]) > 9 and evidence.counts_up(heads[0]):
-        cause = "the first cells count up, so they could number the rows, have the rest as neighbours, or be members"
+        cause = "the first cells count up: they could number the rows, have neighbours, or be members"
         raise table.refusal(cause, "say which with", rest, {"format": "adjlist"}, {"format": "groups"})
     kinds = {own for own, part in zip(numeric, filled, strict=True) if part > 0.5}
     is_prose = (

@@ -83,16 +83,23 @@ def _by_name(table: Table, free: list[str], event: Names, time: Names) -> Descri
 
 def _across_columns(table: Table, free: list[str]) -> list[str]:
     """Return a source and its targets, or a series such as "author 1" and "author 2"."""
-    for qualified in (False, True):
-        sources, targets = (words.named(free, own, qualified) for own in (words.SOURCE, words.TARGET))
-        if sources and targets and (not qualified or evidence.are_alike(table, sources[0], targets[0])):
-            return sources + targets
+    sources, targets = (words.named(free, own) for own in (words.SOURCE, words.TARGET))
+    if sources and targets:
+        return sources + targets
     if len(series := [*filter(words.is_numbered, free)]) > 1:
         return [*filter(words.is_id, series)] or series
-    # Any other series must draw on the same values, as "Star1" and "Star2" do.
-    alike = [own for own in words.series(free) if evidence.are_alike(table, *own[:2])]
+    # Names that only resemble these, as "from_user" or "Star1" do, must draw on the same values.
+    sources, targets = (words.named(free, own, qualified=True) for own in (words.SOURCE, words.TARGET))
+    similar = [sources + targets] if sources and targets else words.series(free)
+    alike = [own for own in similar if evidence.are_alike(table, *own[:2])]
     alike = [own for own in alike if evidence.as_numbers(table.head(own[0])) is None] or alike
-    return alike[0] if len(alike) == 1 and not words.named(free, words.MEMBER[:1]) else []
+    if len(alike) != 1 or words.named(free, words.MEMBER[:1]):
+        return []
+    # Two such columns before a single other are an edge list, whose weight is found by its position.
+    is_edge_list = (
+        alike[0] == [name for name in free if not words.is_unnamed(name)][:-1] and len(alike[0]) == 2
+    )
+    return [] if is_edge_list else alike[0]
 
 
 def _candidates(table: Table, free: list[str], keys: list[str], time: Names) -> list[str]:
@@ -118,7 +125,7 @@ def _candidates(table: Table, free: list[str], keys: list[str], time: Names) -> 
 
 
 def _holds_each_event(table: Table, name: str, key: list[str]) -> bool:
-    """Whether a column lists whole events. If its rows make groups by their key, a mark may be part of a label."""
+    """Whether a column lists whole events. Where a key makes groups, a mark may be part of a label."""
     cells, is_plural = table.head(name), bool(words.named([name], words.LIST, qualified=True))
     marked = share(cells, r"[;|,\n]|^[\d ]+ \d+$|><" if is_plural else "[;|]|[^,] and ")
     if is_list(cells) or not (is_plural or marked > 0.2 or share(cells, ",") > 0.2):

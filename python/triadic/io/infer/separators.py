@@ -30,7 +30,7 @@ def pieces_of(cells: Column, sep: str) -> tuple[Column, np.ndarray]:
 
 
 def _trade_places(pieces: Column, first: np.ndarray) -> float:
-    """Return the share of the first pieces that also occur later, as members do and parts of a label do not."""
+    """Return the share of first pieces that also occur later. Members do; parts of a label do not."""
     return float(mask(pc.is_in(pieces.filter(first), pieces.filter(~first))).mean()) if first.any() else 0.0
 
 

@@ -42,7 +42,8 @@ SOURCE = (SENDER[0] | {"source", "src", "u", "i", "fromnode", "head", "origin"},
 TARGET = (RECIPIENT[0] | {"target", "dst", "dest", "destination", "v", "j", "tonode", "tail", "tgt", "trg"},)
 #: These may be numbers that share values, as two unrelated columns of ids do, and still be an edge's ends.
 ENDS = _tiers(
-    "citing cited citer follower followee followed friend parent child winner loser caller callee buyer seller "
+    "citing cited citer follower followee followed friend parent child winner loser caller callee "
+    "buyer seller "
     "rater ratee ego alter left right first second"
 )
 MESSAGE = _tiers("event message msg email")
