@@ -22,6 +22,13 @@ GROUPS = [(1, 2), (1, 2), (1, 2, 4)]
 other_libraries_warn = pytest.mark.filterwarnings("ignore")
 
 
+@pytest.fixture
+def hypernetx():
+    if int(pd.__version__.partition(".")[0]) > 2:
+        pytest.skip("HyperNetX needs pandas 2")
+    return pytest.importorskip("hypernetx")
+
+
 @pytest.mark.parametrize("make", [pd.DataFrame, pl.DataFrame, pl.LazyFrame, pa.table])
 def test_tables(make):
     long = {"event": [7, 7, 8, 8, 9, 9, 9], "node": [1, 2, 2, 1, 1, 2, 4]}
@@ -43,8 +50,7 @@ def test_hypergraphx():
 
 
 @other_libraries_warn
-def test_hypernetx_whose_event_ids_collide_with_node_ids():
-    hypernetx = pytest.importorskip("hypernetx")
+def test_hypernetx_whose_event_ids_collide_with_node_ids(hypernetx):
     assert list(td.as_events(hypernetx.Hypergraph(dict(enumerate(map(list, GROUPS), 1))))) == GROUPS
 
 
@@ -163,10 +169,10 @@ def test_directed_multiplex_and_untimed_hypergraphx():
 
 
 @other_libraries_warn
-def test_hypernetx_keeps_its_order_and_times():
-    hypernetx = pytest.importorskip("hypernetx")
+def test_hypernetx_keeps_its_order_and_times(hypernetx):
+    many = {name: [position] for position, name in enumerate("zyaqmbxc")}
+    assert list(td.as_events(hypernetx.Hypergraph(many))) == [(position,) for position in range(8)]
     groups = {"z": [1, 2], "a": [2, 3]}
-    assert list(td.as_events(hypernetx.Hypergraph(groups))) == [(1, 2), (2, 3)]
     events = td.as_events(hypernetx.Hypergraph(groups, edge_properties={"z": {"time": 5}, "a": {"time": 3}}))
     assert (list(events), events.times.tolist()) == ([(2, 3), (1, 2)], [3, 5])
 

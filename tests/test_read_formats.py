@@ -24,8 +24,8 @@ REFERENCES = {
     "PT J\nAU Vale, A\n   Orr, B\nAF Vale, Ann\nDE moss;\n   fern\nPY 2015\nER\n\nEF",
     "pubmed.txt": "PMID- 1\nDP  - 2021 Mar 3\nFAU - Orr, Bo\nAU  - Orr, B\nAUID- ORCID: 1\nAU  - Lün, C\n\n"
     "PMID- 2\nDP  - 2015\nAU  - Vale, A\nAD  - A\n      place\nAU  - Orr, B\nOT  - moss\nOT  - fern\n",
-    "a.bib": '@string{j="J"}\n@Article{a, Author = "B Orr AND\n"
-    " L{\\"u}n, C and others", date={2021-03}, journal=j}\n'
+    "a.bib": '@string{j="J"}\n@Article{a, Author = "B Orr AND\n'
+    ' L{\\"u}n, C and others", date={2021-03}, journal=j}\n'
     "@book{a, author={A Vale and Orr, B}, note={x}, note={y}, year=2015, keywords={moss, fern}}\n",
 }
 
@@ -69,7 +69,7 @@ def test_a_mailbox(file, name):
     assert (arcs.source.str[0] + arcs.target.str[0]).tolist() == ["ab", "ac", "bc", "bd"]
 
 
-GRAPHML = '<graphml><graph edgedefault="undirected">{}</graph></graphml>' 
+GRAPHML = '<graphml><graph edgedefault="undirected">{}</graph></graphml>'
 NODES = '<node id="a"/><node id="b"/><node id="c"/>'
 
 
@@ -93,7 +93,7 @@ def test_gexf_from_networkx_and_gephi(file, tmp_path):
     text = (
         '<gexf xmlns="http://gexf.net/1.3"><graph defaultedgetype="directed"><nodes><node id="0" label="A"/>'
         '<node id="1" label="B"/></nodes><edges><edge source="1" target="0" type="undirected"/>'
-        '</edges></graph></gexf>'
+        "</edges></graph></gexf>"
     )
     assert td.read_graph(file(text, "a.xml")).to_frame().to_numpy().tolist() == [["A", "B", 1]]
 
@@ -101,7 +101,7 @@ def test_gexf_from_networkx_and_gephi(file, tmp_path):
 def test_pajek_relations_and_modes(file):
     path = file(
         '*Vertices 3\n*Arcs\n*Arcs :1 "likes"\n1 2\n*Edgeslist :2 "kin"\n1 2 3\n*Partition p\n'
-        '*Vertices 3\n1\n1\n2\n'
+        "*Vertices 3\n1\n1\n2\n"
     )
     with pytest.raises(Refusal, match="relation='likes' or relation='kin'"):
         td.read_graph(path)

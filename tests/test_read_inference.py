@@ -72,7 +72,7 @@ EXPORTS = {
         'Body,From: (Name),From: (Address),To: (Name),To: (Address),CC: (Address)\n"x\n\n'
         '# y, z",A,a@x,B,b@x,\n'
         "ok,B,B@x,A,a@x,c@x\n",
-        'Start Date,Start Time,End Date,Meeting Organizer,Required Attendees\n'
+        "Start Date,Start Time,End Date,Meeting Organizer,Required Attendees\n"
         '1/15/2024,1:00:00 PM,1/15/2024,"A, a",'
         '"B, b;C, c"\n1/15/2024,10:00:00 AM,1/15/2024,"B, b","A, a"\n',
     ],
@@ -112,8 +112,8 @@ def test_options_override_an_export(file):
         "TID,Items\nT1,a,b\nT2,a,b,c\n",
         '"a,b"\n"c,b,a"\n',
         'user,ingredients\nann,"{a,b}"\nbo,"{a,b,c}"\n',
-        'id,cast\n1,"[{""name"": ""a""}, {""name"": ""\\u0062""}]"\n"
-        "2,"[{""name"": ""a""}, {""name"": ""b""}, {""name"": ""c""}]"\n',
+        'id,cast\n1,"[{""name"": ""a""}, {""name"": ""\\u0062""}]"\n'
+        '2,"[{""name"": ""a""}, {""name"": ""b""}, {""name"": ""c""}]"\n',
         'id,members\n1,"c(""a"", ""b"")"\n2,"c(""a"", ""b"", ""c"")"\n',
         "from,to\nfrozenset({'a'}),frozenset({'b'})\nfrozenset({'a'}),\"frozenset({'b', 'c'})\"\n",
         'authors\n"a, b, et al."\n"a, b, c, ..."\n',

@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from benches.common import show
-from triadic.io.columns import TEXT
-from triadic.io.ids import number_with_arrow, number_with_core
+from triadic.io.build.ids import number_with_arrow, number_with_core
+from triadic.io.table import TEXT
 
 
 def milliseconds(call: Callable[[], object], repeats: int) -> list[float]:

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 from pandas.api.types import infer_dtype
 
@@ -41,7 +42,7 @@ def as_times(values: Iterable[Any], dayfirst: bool | None = None) -> Times:
         return times
     if kind == "string":
         codes, texts = times.factorize()
-        return _parse(texts.str.strip(), dayfirst)[codes]
+        return _parse(texts, dayfirst)[codes]
     if isinstance(times, pd.DatetimeIndex):
         return times
     if kind in {"date", "datetime", "datetime64"}:
@@ -64,7 +65,7 @@ def as_dates(numbers: Times, unit: str) -> Times:
 
 
 def _parse(texts: Times, dayfirst: bool | None) -> Times:
-    times = parse_texts(texts, dayfirst)
+    times = parse_texts(pa.array(texts.to_numpy(object), pa.large_string()), dayfirst)
     if times.hasnans:
         raise ValueError(f"the time {texts[times.isna()][0]!r} is neither a number nor a date with a year")
     return as_times(times)

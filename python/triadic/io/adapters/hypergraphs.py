@@ -17,15 +17,15 @@ def from_xgi(hypergraph: Any, reading: Reading) -> Events:
 
 
 def from_hypernetx(hypergraph: Any, reading: Reading) -> Events:
-    """The table of edges has their order, and their properties as columns or as dictionaries."""
-    edges, incidences = hypergraph.edges.to_dataframe, hypergraph.incidences.to_dataframe.index
-    others = lookup(edges["misc_properties"])
+    """Only iteration gives the edges' order. Their properties are columns, or entries of a dictionary."""
+    edges = hypergraph.edges.to_dataframe.reindex(pd.Index(list(hypergraph.edges), tupleize_cols=False))
+    incidences, others = hypergraph.incidences.incidence_store.data, lookup(edges["misc_properties"])
     return from_incidences(
-        edges.index.get_indexer(incidences.get_level_values(0)),
-        as_labels(incidences.get_level_values(1)),
+        edges.index.get_indexer(incidences["edges"]),
+        as_labels(incidences["nodes"]),
         len(edges),
         lambda key: edges[key].tolist() if key in edges else others(key),
-        hypergraph.nodes.to_dataframe.index.tolist(),
+        as_labels(hypergraph.nodes).tolist(),
         reading,
     )
 

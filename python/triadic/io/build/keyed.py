@@ -46,6 +46,8 @@ class Runs:
 def find_runs(table: Table, description: Description) -> Runs:
     options, reading = description.options, Reading(description.options, "events")
     columns = {name: table.chunks(name) for name in (*description.event, *description.time)}
+    if nested := [name for name, column in columns.items() if pa.types.is_nested(column.type)]:
+        raise ValueError(f"{nested[0]!r} holds lists or records, so it can be neither a key nor a time")
     changes = np.logical_or.reduce([~mask(pc.equal(own[1:], own[:-1])) for own in columns.values()])
     is_start = np.concatenate([[True], changes])[: len(table)]
     starts, keep = np.flatnonzero(is_start), pa.array(is_start)

@@ -4,7 +4,6 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-import pandas as pd
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
@@ -18,7 +17,7 @@ from ..infer.advice import readings
 from ..infer.evidence import FLAG
 from ..lists import RUN_TOGETHER
 from ..options import Reading
-from ..table import Table, is_blank, is_text, mask, share, to_numbers
+from ..table import TEXT, Table, is_blank, mask, matches, share, to_numbers
 from .edges import graph_from_edges
 from .keyed import find_runs, keyed_events
 from .matrices import from_incidence_table, from_square_table, ticked_members
@@ -159,19 +158,12 @@ def _graph(rows: Rows, description: Description, reading: Reading) -> Graph:
 
 
 def _weights(table: Table, name: str, needed: NDArray[np.bool_]) -> NDArray[np.float64]:
-    column = table[name]
-    column = column if needed.all() else pc.if_else(needed, column, None)
+    column = table[name] if needed.all() else pc.if_else(needed, table[name], None)
     weights = to_numbers(column)
-    if weights is None:
-        cells = column.to_pandas() if is_text(column) else pd.Series([None] * len(column))
-        weights = pd.to_numeric(cells, errors="coerce").to_numpy(float)
-        weights[0] = weights[0] if np.isnan(weights[needed]).any() else np.nan
-    if (wrong := needed & ~np.isfinite(weights)).any():
-        row = int(wrong.argmax())
+    wrong = ~np.isfinite(weights) if weights is not None else ~matches(column.cast(TEXT), r"^[-+]?[\d.,]+$")
+    if weights is None or (wrong & needed).any():
+        row = int((wrong & needed).argmax())
         cell = "blank" if is_blank(column)[row] else repr(column[row].as_py())
-        raise table.refusal(
-            f"the weight in {table.place(row)} is {cell}, not a number",
-            "ignore weights with",
-            {"weight": False},
-        )
+        cause = f"the weight in {table.place(row)} is {cell}, not a number"
+        raise table.refusal(cause, "ignore weights with", {"weight": False})
     return weights.astype(np.float64, copy=False)

@@ -51,18 +51,7 @@ def _values(column: Column, options: Options) -> "pd.Index[Any]":
     if not is_text(column):
         return as_times(column.to_pandas(), options.dayfirst)
     codes, texts = number(column)
-    return _parsed(pc.utf8_trim_whitespace(texts.fill_null("")), options)[codes]
-
-
-def _parsed(texts: Column, options: Options) -> "pd.Index[Any]":
-    """Arrow reads ISO 8601 many times faster than pandas, which takes over if any text is not that."""
-    for kind in () if options.date_format else (pa.timestamp("us"), pa.timestamp("us", "UTC")):
-        try:
-            texts[:100].cast(kind)
-            return pd.Index(texts.cast(kind).to_pandas())
-        except pa.ArrowInvalid:
-            continue
-    return parse_texts(pd.Index(texts.to_pandas()), options.dayfirst, options.date_format)
+    return parse_texts(texts, options.dayfirst, options.date_format)[codes]
 
 
 def _joined(columns: list[Column]) -> Column:

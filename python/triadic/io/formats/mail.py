@@ -48,9 +48,8 @@ def parse_mbox(path: Path, reading: Reading) -> Table:
 
 def _header(box: mailbox.mbox, key: str) -> Message:
     with box.get_file(key) as file:
-        return BytesHeaderParser().parsebytes(
-            b"".join(takewhile(lambda line: line.strip(), iter(file.readline, b"")))
-        )
+        lines: list[bytes] = [*takewhile(bytes.strip, iter(file.readline, b""))]
+    return BytesHeaderParser().parsebytes(b"".join(lines))
 
 
 def _addresses(message: Message, role: str) -> list[str]:

@@ -31,6 +31,8 @@ def find_grid(table: Table, options: Options, wanted: Wanted, taken: tuple[str, 
     first = names[0] if names[:1] == others[:1] and others else None
     if shape is None and not _are_ticks(table, cells, others, first):
         return None
+    if not cells:
+        raise ValueError(f"no column holds numbers or ticks; {table.describe()}")
     keys = [
         name
         for name in others

@@ -21,7 +21,8 @@ Names = tuple[str, ...]
 def infer(table: Table, options: Options, wanted: Wanted) -> Description:
     """Return the one reading of a table, or refuse with the options that choose among several."""
     if is_exact(table.names):
-        found = _infer(table, options.with_defaults({"member_sep": "none"}), wanted)
+        roles = {"node": "node"} if table.names[0] == "event" else {"members": table.names[:2]}
+        found = _infer(table, options.with_defaults({**roles, "member_sep": "none"}), wanted)
         return replace(found, label_type=next(iter(table.head(LABEL_TYPE)[:1].to_pylist()), "text"))
     if not len(table):
         raise ValueError("it has no rows of data")
