@@ -107,6 +107,7 @@ def test_options_override_an_export(file):
         "Season,Scene,Speaker,Line\n1,1,a,Hi\n1,1,b,Oh\n2,1,a,Yo\n2,1,b,No\n2,1,c,So\n",
         ",club,lead_author\n0,x,a\n1,x,b\n2,y,a\n3,y,b\n4,y,c\n",
         "Meeting,Date,Attendee\nm2,2021-01-02,a\nm2,,b\nm2,,c\nm1,2021-01-01,a\nm1,,b\n",
+        "ref,items\nx,a\nx,b\ny,a\ny,b\ny,c\n",
         # Lists in a cell.
         "team,members\nx,a;b\nx,a;b;c\n",
         "TID,Items\nT1,a,b\nT2,a,b,c\n",
@@ -219,6 +220,7 @@ def test_following_the_advice_gives_the_right_answer(file, text, cause, choice):
             "no column",
         ),
         ("".join(f"{row} {' '.join(map(str, range(40, 42 + row % 3)))}\n" for row in range(12)), "count up"),
+        ("id,Q1,Q2,Q3,Q4,Q5\nx,1,2,3,2,1\ny,2,2,1,3,3\n", "no column is known"),
         ("source,target\n,a\n,b\n,c\n", "no row has both ends"),
     ],
 )
@@ -264,6 +266,21 @@ def test_comments_hashtags_and_quotes(file):
 def test_tabs_with_quotes_that_are_never_closed(file):
     text = 'AU\tTI\tPY\na; b\t"Moss\t2015\n"a; b; c"\tThe 5" fern\t2016\n'
     assert list(td.read_events(file(text))) == ABC
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "player,opponent\na,b\nb,c\n",
+        "user_id,friend_id\n1,2\n2,3\n",
+        ",one,other\n7,a,b\n3,b,c\n",
+        "V1,V2,V3\na,b,5\nb,c,6\n",
+        "date,home_team,away_team,home,away\n2020-01-01,a,b,0,1\n2020-01-02,b,c,1,1\n",
+    ],
+)
+def test_two_columns_of_one_kind_are_edges(file, text):
+    graph = td.read_graph(file(text))
+    assert (len(graph), graph.to_frame().source.tolist()) == (3, graph.nodes[:2].tolist())
 
 
 def test_an_unnamed_weight_after_a_series(file):

@@ -143,7 +143,7 @@ def _year_first(texts: Texts, dayfirst: bool | None) -> Texts:
     if dayfirst is None:
         numbers = [own.cast(pa.int64()).to_numpy() for own in (first, second, last)]
         if _has(first, r"^\d\d$").all():
-            _check_the_year_is_last(*numbers, dates[0].as_py(), mark[0].as_py(), clock[0].as_py())
+            _check_the_year_is_last(numbers, dates[0].as_py(), mark[0].as_py(), clock[0].as_py())
         dayfirst = _is_day_first(numbers[0], numbers[1], dates)
     month, day = (pc.utf8_lpad(own, 2, "0") for own in ((second, first) if dayfirst else (first, second)))
     dash, space = (pa.scalar(own, texts.type) for own in "- ")
@@ -153,8 +153,9 @@ def _year_first(texts: Texts, dayfirst: bool | None) -> Texts:
     )
 
 
-def _check_the_year_is_last(first: Any, second: Any, last: Any, example: str, mark: str, clock: str) -> None:
+def _check_the_year_is_last(numbers: list[Any], example: str, mark: str, clock: str) -> None:
     """23-12-20 has its year last, unless the first number varies less, as a year does beside a day."""
+    first, second, last = numbers
     could_lead = second.max() <= 12 and 1 <= last.min() <= last.max() <= 31
     if could_lead and (np.ptp(first) < np.ptp(last) or first.max() > 31):
         clock = ["", " %H:%M", " %H:%M:%S"][min(clock.count(":"), 2)]

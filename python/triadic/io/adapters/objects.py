@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
+from pandas.api.types import infer_dtype
 from scipy import sparse
 
 from ..._advice import Refusal
@@ -15,6 +17,7 @@ from ...data.arrays import as_array
 from ...data.labels import as_labels, encode, flatten
 from ..build.edges import from_network, graph_from_edges
 from ..build.hypergraphs import from_members
+from ..build.ids import are_whole
 from ..build.matrices import from_adjacency, from_matrix
 from ..options import Reading
 from ..table import Table
@@ -107,50 +110,49 @@ def _numbers(values: Any) -> np.ndarray[Any, Any]:
 
 def _from_items(items: Any, reading: Reading) -> Table | Events | Graph:
     """A list holds events to add up, a table's rows, a matrix's rows, edges or groups."""
-    format, kinds = reading.options.format, set() if isinstance(items, np.ndarray) else set(map(type, items))
+    format, directed = reading.options.format, bool(reading.options.directed)
+    kinds = set() if isinstance(items, np.ndarray) else set(map(type, items))
     if kinds and all(issubclass(kind, Events) for kind in kinds):
         return sum(items[1:], items[0])
     if kinds and all(issubclass(kind, Mapping) for kind in kinds):
         return Table.from_records(list(map(dict, items)))
     if format == "groups" or (reading.wanted == "events" and format != "edges"):
         return Events(items)
-    directed = bool(reading.options.directed)
-    if len(items) and all(
-        isinstance(own, tuple | list | np.ndarray) and len(own) == 3 for own in _sample(items)
+    if (triples := _as_triples(items, kinds)) is not None and (
+        format == "edges" or _ends_in_weights(triples)
     ):
-        rows = pd.DataFrame(items if isinstance(items, np.ndarray) else list(map(tuple, items)), dtype=object)
-        if rows.shape[1] == 3 and (format == "edges" or _ends_in_weights(rows)):
-            weights = _numbers(
-                [own.get("weight", 1) for own in rows[2]] if isinstance(rows[2][0], Mapping) else rows[2]
-            )
-            ends = as_labels(rows[[0, 1]].to_numpy().ravel())
-            is_whole = pd.api.types.infer_dtype(ends) == "floating" and not (ends % 1).any()
-            codes, nodes = encode(ends.astype(np.int64) if is_whole else ends)
-            return graph_from_edges(codes.reshape(-1, 2), nodes, weights, directed, reading)
+        ends, third = as_labels(triples[:, :2].ravel()), triples[:, 2]
+        weights = _numbers(
+            [own.get("weight", 1) for own in third] if isinstance(third[0], Mapping) else third
+        )
+        codes, nodes = encode(ends.astype(np.int64) if ends.dtype.kind == "f" and are_whole(ends) else ends)
+        return graph_from_edges(codes.reshape(-1, 2), nodes, weights, directed, reading)
     if reading.wanted is None and format is None:
         return Events(items)
     members, sizes = flatten(items, "edges")
     n = len(sizes)
     if n > 2 and (sizes == n).all() and members.dtype.kind in "iuf" and not members[:: n + 1].any():
         return from_matrix(members.reshape(n, n), reading)
+    are_pairs = (sizes == 2).all()
     return (
-        Graph(members.reshape(-1, 2), directed=directed)
-        if (sizes == 2).all()
-        else Events.from_arrays(members, sizes)
+        Graph(members.reshape(-1, 2), directed=directed) if are_pairs else Events.from_arrays(members, sizes)
     )
 
 
-def _sample(items: Any) -> Any:
-    return items[:: len(items) // 100 + 1]
+def _as_triples(items: Any, kinds: set[type]) -> NDArray[Any] | None:
+    """Return the items as an array of three columns, if each has three parts in an order."""
+    if isinstance(items, np.ndarray):
+        return items if items.shape[1:] == (3,) and len(items) else None
+    if not kinds or not all(issubclass(kind, tuple | list) for kind in kinds) or {*map(len, items)} != {3}:
+        return None
+    return np.fromiter(chain.from_iterable(items), object).reshape(-1, 3)
 
 
-def _ends_in_weights(rows: pd.DataFrame) -> bool:
-    """Whether the third of each three is no node: a dictionary, a fraction, or a number beside names."""
-    first, third = (pd.api.types.infer_dtype(rows[at], skipna=False) for at in (0, 2))
-    if third in {"floating", "mixed-integer-float"} and rows[2].notna().all():
-        return first not in {"floating", "mixed-integer-float"} or (
-            not (rows[0] % 1).any() and (rows[2] % 1).any() and len(rows) != 3
-        )
-    return (isinstance(rows[2][0], Mapping) and rows[2].map(type).nunique() == 1) or (
-        third == "integer" and first == "string"
-    )
+def _ends_in_weights(triples: NDArray[Any]) -> bool:
+    """Whether the third of each is no node: a dictionary, a float, or a number beside names."""
+    if triples.dtype != object:
+        return triples.dtype.kind == "f" and are_whole(triples[:, :2]) and not are_whole(triples[:, 2])
+    ends, third = (infer_dtype(own.ravel(), skipna=False) for own in (triples[:, :2], triples[:, 2]))
+    if third in {"floating", "mixed-integer-float"}:
+        return ends in {"string", "integer"} and not (len(triples) == 3 and not triples.diagonal().any())
+    return (third, ends) == ("integer", "string") or all(isinstance(own, Mapping) for own in triples[:, 2])

@@ -117,7 +117,7 @@ def to_keys(column: Column, typed: bool, reading: Reading) -> Numbers:
 def _as_integers(labels: Column) -> Column | None:
     """Return a column's distinct labels as integers, if all spell one and no two the same one."""
     if not is_text(labels):
-        is_whole = pa.types.is_floating(labels.type) and _are_whole(labels.to_numpy(zero_copy_only=False))
+        is_whole = pa.types.is_floating(labels.type) and are_whole(labels.to_numpy(zero_copy_only=False))
         return labels.cast(pa.int64(), safe=False) if is_whole else None
     if not (matches(labels[:9], _INTEGER).all() and matches(labels, _INTEGER).all()):
         return None
@@ -130,7 +130,7 @@ def _as_integers(labels: Column) -> Column | None:
     return integers if len(integers.unique()) == len(labels.unique()) else None
 
 
-def _are_whole(values: NDArray[np.floating]) -> bool:
+def are_whole(values: NDArray[np.floating]) -> bool:
     return bool((np.abs(values, dtype=np.float64) < 2**63).all() and (values % 1 == 0).all())
 
 

@@ -8,7 +8,6 @@ from datetime import UTC
 from email.message import Message
 from email.parser import BytesHeaderParser
 from email.utils import getaddresses, parsedate_to_datetime
-from itertools import takewhile
 from pathlib import Path
 
 import pyarrow as pa
@@ -48,8 +47,8 @@ def parse_mbox(path: Path, reading: Reading) -> Table:
 
 def _header(box: mailbox.mbox, key: str) -> Message:
     with box.get_file(key) as file:
-        lines: list[bytes] = [*takewhile(bytes.strip, iter(file.readline, b""))]
-    return BytesHeaderParser().parsebytes(b"".join(lines))
+        lines = [*iter(lambda: file.readline().strip(b"\r\n"), b"")]
+    return BytesHeaderParser().parsebytes(b"\n".join(lines))
 
 
 def _addresses(message: Message, role: str) -> list[str]:

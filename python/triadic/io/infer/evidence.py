@@ -4,7 +4,21 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..table import HEAD_ROWS, TEXT, Column, Table, is_blank, is_list, is_text, mask, plain, share, to_numbers
+from ..table import (
+    HEAD_ROWS,
+    TEXT,
+    Column,
+    Table,
+    bare_name,
+    is_blank,
+    is_list,
+    is_text,
+    mask,
+    plain,
+    share,
+    to_numbers,
+)
+from .vocabulary import is_unnamed
 
 #: The ways in which a one-hot table says yes, and no.
 YES, NO = r"1|1\.0+|true|t|yes|y|x|✓|✔", r"0|0\.0+|false|f|no|n|\?|-|na|nan"
@@ -71,6 +85,16 @@ def counts_up(column: Column) -> bool:
         column = pc.replace_substring_regex(column, r"^\D{0,12}(\d+)$", r"\1")
     numbers = as_numbers(column)
     return numbers is not None and len(numbers) > 1 and bool((np.diff(numbers) == 1).all())
+
+
+def is_index(table: Table, name: str) -> bool:
+    """Whether a column only tells the rows apart, as the index that pandas or R saves does."""
+    cells = table.head(name)
+    return (
+        table.has_header
+        and is_unnamed(name)
+        and (counts_up(cells) or not (bare_name(name) or repeats(cells)))
+    )
 
 
 def is_sorted(column: Column) -> bool:

@@ -34,12 +34,7 @@ def by_position(
     table: Table, names: list[str], options: Options, wanted: Wanted, event: Names, time: Names
 ) -> Description:
     """Describe columns by their order, where the format or their values allow only one reading."""
-    if (
-        table.has_header
-        and len(names) > 2
-        and words.is_unnamed(names[0])
-        and evidence.counts_up(table.head(names[0]))
-    ):
+    if len(names) > 2 and evidence.is_index(table, names[0]):
         names = names[1:]
     if options.format == "groups" and names:
         return _groups(table, names)
@@ -100,12 +95,10 @@ def _are_ends(table: Table, names: list[str], wanted: Wanted) -> bool:
     numbers = [own for own in map(evidence.as_numbers, heads) if own is not None]
     if any((own % 1).any() for own in numbers) or any(map(evidence.holds_dates, heads)):
         return False
-    if table.has_header and numbers:
+    if table.has_header and numbers and not words.named(names[:2], words.ENDS):
         # Unrelated columns of small numbers share values too.
-        are_ids = (
-            all(map(words.is_id, names[:2])) and not words.named(names[:2], words.ENDS) and wanted != "graph"
-        )
-        if are_ids or len(names) > 4 or any(map(words.is_known, names[:2])):
+        are_ids = all(map(words.is_id, names[:2])) and not words.series(names[:2])
+        if (are_ids and wanted != "graph") or len(names) > 4 or any(map(words.is_known, names[:2])):
             return False
     if evidence.are_alike(table, *names[:2]):
         return True
@@ -165,13 +158,16 @@ def _contacts(names: list[str], time: Names) -> Description:
 
 
 def _edges(table: Table, names: list[str]) -> Description:
-    """Two nodes, then perhaps a weight, and perhaps a time. Among named columns, a name decides."""
+    """Two nodes, then perhaps a weight, and perhaps a time. Under a header, no other could be the weight."""
     time = [name for name in names[2:4] if evidence.holds_timestamps(table.head(name))][:1]
     weight = [name for name in names[2:3] if name not in time and len(table.head(name))]
-    if table.has_header and (words.named(names, words.MEASURE) or len(names) > 3 + len(time)):
-        weight = []
-    if table.has_header and weight and evidence.as_numbers(table.head(weight[0])) is None:
-        weight = []
+    if table.has_header:
+        numeric = [
+            name
+            for name in names[2:]
+            if name not in time and evidence.as_numbers(table.head(name)) is not None
+        ]
+        weight = weight if weight == numeric and not words.named(names, words.WEIGHT) else []
     return Description(
         shape="wide", members=tuple(names[:2]), time=tuple(time), weight=next(iter(weight), None)
     )

@@ -1,5 +1,6 @@
 """The rules that give a table its description. docs/inputs.md states them in the same order."""
 
+import re
 from dataclasses import replace
 
 from ..._advice import Choice
@@ -92,37 +93,57 @@ def _across_columns(table: Table, free: list[str]) -> list[str]:
     # Names that only resemble these, as "from_user" or "Star1" do, must draw on the same values.
     sources, targets = (words.named(free, own, qualified=True) for own in (words.SOURCE, words.TARGET))
     similar = [sources + targets] if sources and targets else words.series(free)
-    alike = [own for own in similar if evidence.are_alike(table, *own[:2])]
-    alike = [own for own in alike if evidence.as_numbers(table.head(own[0])) is None] or alike
+    alike = [own for own in similar if evidence.are_alike(table, *own[:2]) and not _are_measures(table, own)]
     if len(alike) != 1 or words.named(free, words.MEMBER[:1]):
         return []
     # Two such columns before a single other are an edge list, whose weight is found by its position.
     is_edge_list = (
-        alike[0] == [name for name in free if not words.is_unnamed(name)][:-1] and len(alike[0]) == 2
+        len(alike[0]) == 2 and alike[0] == [own for own in free if not evidence.is_index(table, own)][:-1]
     )
     return [] if is_edge_list else alike[0]
 
 
+def _are_measures(table: Table, names: list[str]) -> bool:
+    """Full columns of numbers, such as Q1 and Q2, share values without being nodes."""
+    if words.named([re.sub(r"\d", "", names[0])], words.MEMBER + words.SOURCE, qualified=True):
+        return False
+    heads = [table.head(name) for name in names]
+    return len(heads[-1]) == len(heads[0]) and any(evidence.as_numbers(cells) is not None for cells in heads)
+
+
 def _candidates(table: Table, free: list[str], keys: list[str], time: Names) -> list[str]:
     """Return the columns that fit the members best: by their name or type, or as the only one left."""
-    typed = [name for name in free if is_list(table.chunks(name))]
     names = [name for name in free if words.tier(name, words.MEMBER) is not None]
-    if typed and not words.named(names, words.LIST):
-        return typed
-    if keys and len(names) > 1:
-        # What is the same in all the rows of an event describes it, and cannot be its members.
-        names = [name for name in names if evidence.varies_within(table, [*keys, *time], name)] or names
-    if not keys:
-        listing = [
-            name
-            for name in names
-            if words.named([name], words.LIST) and share(table.head(name), "[;|, ]") > 0.2
-        ]
-        names = listing if listing and not words.named(names, words.AUTHORS) else names
     others = [name for name in free if name not in keys and not _is_aside(table, name)]
-    if names or (not keys and len(others) > 1 and evidence.are_alike(table, *others[:2])):
+    lists = words.named(names, words.LIST)
+    if not lists and (typed := [name for name in free if is_list(table.chunks(name))]):
+        return typed
+    if keys:
+        # What is the same in all the rows of an event describes it, and cannot be its members.
+        if len(names) > 1:
+            names = [name for name in names if evidence.varies_within(table, [*keys, *time], name)] or names
+    elif lists and share(table.head(lists[0]), "[;|, ]") > 0.2 and not words.named(names, words.AUTHORS):
+        return lists
+    elif not lists and _start_with_ends(table, others, names):
+        return []
+    if names:
         return words.named(names, words.MEMBER)
-    return words.named(others, words.MEMBER[:2], qualified=True) or others[: bool(keys) and len(others) == 1]
+    return words.named(others, words.MEMBER[:2], qualified=True) or (
+        others if keys and len(others) == 1 else []
+    )
+
+
+def _start_with_ends(table: Table, names: list[str], nodes: list[str]) -> bool:
+    """Whether the first two columns are of one kind, as "player" and "opponent" are."""
+    if len(names) < 2 or {*nodes} - {*names[:2]}:
+        return False
+    if nodes and evidence.as_numbers(table.head(nodes[0])) is not None:
+        return bool(words.named(names[:2], words.ENDS))
+    return (
+        evidence.overlap(*map(table.head, names[:2])) > 0.25
+        if nodes
+        else evidence.are_alike(table, *names[:2])
+    )
 
 
 def _holds_each_event(table: Table, name: str, key: list[str]) -> bool:
@@ -133,7 +154,9 @@ def _holds_each_event(table: Table, name: str, key: list[str]) -> bool:
         return is_list(cells)
     if words.named(key, words.EVENT) and evidence.varies_within(table, key, name):
         return holds_lists(cells) or (is_plural and marked > 0.8)
-    return is_plural or holds_lists(cells) or (marked > 0.2 and not _others_make_groups(table, name, key))
+    if holds_lists(cells) or (is_plural and marked):
+        return True
+    return (is_plural or marked > 0.2) and not _others_make_groups(table, name, key)
 
 
 def _others_make_groups(table: Table, name: str, key: list[str]) -> bool:
@@ -143,9 +166,8 @@ def _others_make_groups(table: Table, name: str, key: list[str]) -> bool:
 
 def _is_aside(table: Table, name: str) -> bool:
     """Whether a column can be neither the nodes nor the event: amounts, other times, row numbers, blanks."""
-    cells = table.head(name)
-    is_index = words.is_unnamed(name) and evidence.counts_up(cells)
-    return is_index or not len(cells) or bool(words.named([name], words.MEASURE + words.TIME))
+    is_named = words.named([name], words.MEASURE + words.TIME)
+    return bool(is_named) or evidence.is_index(table, name) or not len(table.head(name))
 
 
 def _event_key(table: Table, found: Description, free: list[str]) -> Names:

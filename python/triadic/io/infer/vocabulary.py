@@ -44,7 +44,7 @@ TARGET = (RECIPIENT[0] | {"target", "dst", "dest", "destination", "v", "j", "ton
 ENDS = _tiers(
     "citing cited citer follower followee followed friend parent child winner loser caller callee "
     "buyer seller "
-    "rater ratee ego alter left right first second"
+    "opponent partner neighbor neighbour coauthor rater ratee ego alter left right first second"
 )
 MESSAGE = _tiers("event message msg email")
 WEIGHT = _tiers("weight", "w count value strength", "weights freq frequency")
