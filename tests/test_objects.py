@@ -123,6 +123,13 @@ def test_weighted_edges_in_every_spelling(source, options):
     assert edges(td.as_graph(source, **options)) == [["a", "b", 2], ["b", "c", 0.5]]
 
 
+def test_parallel_edges_are_counted():
+    parallel = [(0, 1), (1, 0), (1, 2)]
+    assert [edges(td.as_graph(kind(parallel))) for kind in (nx.MultiGraph, igraph.Graph)] == [
+        [[0, 1, 2], [1, 2, 1]]
+    ] * 2
+
+
 def test_a_third_whole_number_is_a_weight_only_beside_names_or_if_said():
     assert edges(td.as_graph([("a", "b", 2)])) == [["a", "b", 2]]
     assert edges(td.as_graph([(1, 2, 5)], format="edges")) == [[1, 2, 5]]
