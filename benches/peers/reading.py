@@ -16,6 +16,8 @@ import xgi
 import triadic as td
 from benches.common import show, timed
 
+ROUNDS = 9
+
 
 def write_rows(path: Path) -> None:
     frame = pl.from_pandas(td.simulate.group_events(200_000, 4_050_000, 100, rng=0).to_frame().head(10**7))
@@ -34,25 +36,35 @@ def with_pandas(path: Path) -> np.ndarray:
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         write_rows(path := Path(folder, "long.csv"))
-        tenth = pd.read_csv(path, nrows=10**6)
-        times = {
-            "Triadic, to Events": timed(partial(td.read_events, path))[0],
-            "pandas: read_csv, factorize, sort": timed(partial(with_pandas, path))[0],
-            "XGI: from a tenth in memory, times ten": 10
-            * timed(
-                partial(xgi.from_bipartite_pandas_dataframe, tenth, node_column="node", edge_column="event")
-            )[0],
-            "parsing only: pyarrow": timed(partial(pyarrow.csv.read_csv, path))[0],
-            "parsing only: polars": timed(partial(pl.read_csv, path))[0],
-            "parsing only: DuckDB": timed(lambda: duckdb.read_csv(str(path)).to_arrow_table())[0],
+        readers = {
+            "Triadic, to Events": td.read_events,
+            "pandas: read_csv, factorize, sort": with_pandas,
+            "parsing only: pyarrow": pyarrow.csv.read_csv,
+            "parsing only: polars": pl.read_csv,
+            "parsing only: DuckDB": lambda path: duckdb.read_csv(str(path)).to_arrow_table(),
         }
+        # The cost of fresh memory varies from run to run, so the readers take turns.
+        rounds = np.array(
+            [[timed(partial(read, path), repeats=1)[0] for read in readers.values()] for _ in range(ROUNDS)]
+        )
+        tenth = pd.read_csv(path, nrows=10**6)
+        to_xgi = partial(xgi.from_bipartite_pandas_dataframe, node_column="node", edge_column="event")
+        xgi_seconds = 10 * timed(partial(to_xgi, tenth))[0]
+    best, median = rounds.min(axis=0), np.median(rounds, axis=0)
     show(
-        f"Ten million rows, with pandas {pd.__version__}",
+        f"Ten million rows, with pandas {pd.__version__}; seconds in {ROUNDS} rounds",
         [
-            {"reader": name, "seconds": own, "ratio": own / times["Triadic, to Events"]}
-            for name, own in times.items()
+            {
+                "reader": name,
+                "best": low,
+                "ratio": low / best[0],
+                "median": own,
+                "ratio of medians": own / median[0],
+            }
+            for name, low, own in zip(readers, best, median, strict=True)
         ],
     )
+    print(f"\nXGI, from a tenth in memory, times ten: {xgi_seconds:.0f} s.")
     seconds = timed(
         partial(subprocess.run, [sys.executable, "-m", "triadic", "--help"], capture_output=True)
     )[0]
