@@ -127,6 +127,15 @@ pub fn distinct<K: Key>(n: usize, key: impl Fn(usize) -> K + Sync, job: &Job) ->
     Ok(Distinct { codes, firsts })
 }
 
+/// As `distinct`. Keys that count up, as the numbers of invoices do, all differ, and need no hashing.
+pub fn distinct_texts<'a>(n: usize, text: impl Fn(usize) -> &'a [u8] + Sync, job: &Job) -> Result<Distinct> {
+    if (0..n).map(&text).is_sorted_by(|a, b| (a.len(), a) < (b.len(), b)) {
+        let codes: Vec<u32> = (0..n as u32).collect();
+        return Ok(Distinct { firsts: codes.clone(), codes });
+    }
+    distinct(n, text, job)
+}
+
 /// The index at which each distinct list first occurs, ascending.
 pub fn firsts(lists: &Lists<u32>, job: &Job) -> Result<Vec<u32>> {
     Ok(distinct(lists.len(), |list| &lists[list], job)?.firsts)

@@ -205,6 +205,17 @@ def test_files_that_number_their_own_events_add_up(tmp_path, suffixes):
     assert list(td.read_events(paths, window=2, max_size=4)) == [(1, 2, 3, 4)]
 
 
+@pytest.mark.parametrize("header", ["", "t i j\n"])
+def test_contacts_in_several_files_are_pooled_before_their_cliques(file, header):
+    paths = file("100 1 2\n120 2 3\n", "a.txt"), file(f"{header}200 1 2\n220 2 3\n240 1 3\n", "b.txt")
+    assert list(td.read_events(paths, window=100)) == [(1, 2), (2, 3), (1, 2, 3)]
+
+
+def test_matrices_are_not_stacked(file):
+    paths = [file("a,b,c\n0,2,0\n2,0,1\n0,1,0\n", name) for name in ("a.csv", "b.csv")]
+    assert td.read_graph(paths).to_frame().weight.tolist() == [4, 2]
+
+
 def test_graphs_add_up(file):
     paths = file("a b 2\n", "a.txt"), file("source,target\nb,a\nb,c\n", "b.csv")
     assert td.read_graph(paths).to_frame().to_numpy().tolist() == [["a", "b", 3], ["b", "c", 1]]
@@ -217,6 +228,9 @@ def test_a_folder_of_parquet(tmp_path):
     (tmp_path / "_SUCCESS").touch()
     events = td.read_events(tmp_path)
     assert (list(events), events.times.tolist()) == ([("b", "c"), ("a", "b")], [2020, 2021])
+    part = next(tmp_path.rglob("*.parquet"))
+    before = part.read_bytes()
+    assert (main(["info", str(tmp_path), "-o", str(part)]), part.read_bytes()) == (1, before)
     (tmp_path / "empty").mkdir()
     with pytest.raises(Refusal, match="no git repository, and holds no Parquet"):
         td.read_events(tmp_path / "empty")

@@ -112,6 +112,7 @@ def test_options_override_an_export(file):
         "team,members\nx,a;b\nx,a;b;c\n",
         "TID,Items\nT1,a,b\nT2,a,b,c\n",
         '"a,b"\n"c,b,a"\n',
+        'id,members\n1, "a, b"\n2, "a, b, c"\n',
         'user,ingredients\nann,"{a,b}"\nbo,"{a,b,c}"\n',
         'id,cast\n1,"[{""name"": ""a""}, {""name"": ""\\u0062""}]"\n'
         '2,"[{""name"": ""a""}, {""name"": ""b""}, {""name"": ""c""}]"\n',
@@ -192,6 +193,7 @@ def test_what_separates_members(file, cells, groups):
             {"event": "user", "node": "lied"},
         ),
         ("Meeting,Attendee\nm1,a\n,b\nm2,a\n,b\n,c\n", "row 3 has no 'Meeting'", {"unkeyed": "above"}),
+        ("user,a,b,c\n17,1,1,0\n23,1,1,1\n", "rows could be the events", {"format": "onehot"}),
         ("customer,a,b,c\nann,1,1,0\nbo,1,1,1\n", "rows could be the events", {"format": "onehot"}),
         (
             "event,node\n1,a\n1,b\n2,a\n2,b\n2,c,late\n",

@@ -171,6 +171,13 @@ def test_graph_formats_with_their_traps(file):
         td.read_graph(file("source;target;weight\n1;2;1,234\n"))
 
 
+@pytest.mark.parametrize(
+    ("keys", "codes"), [("8 9 10", [0, 1, 2]), ("8 9 9", [0, 1, 1]), ("10 9 10", [0, 1, 0])]
+)
+def test_keys_that_count_up(keys, codes):
+    assert ids.number_with_core(pa.array(keys.split(), TEXT))[0].tolist() == codes
+
+
 @pytest.mark.parametrize("n_ids", [300, 10**6])
 def test_both_ways_of_numbering_ids_agree(n_ids):
     values = np.random.default_rng(0).integers(n_ids, size=350_000).astype(str).astype(object)

@@ -13,7 +13,7 @@ use crate::data::contacts;
 use crate::data::events::Events;
 use crate::data::graph::Graph;
 use crate::data::projection::Projection;
-use crate::distinct::{Distinct, distinct};
+use crate::distinct::{Distinct, distinct_texts};
 use crate::ensure;
 use crate::history::meetings;
 use crate::job::Shard;
@@ -216,8 +216,8 @@ pub fn number_texts<'py>(
     let (offsets, bytes) = (offsets.as_slice()?, bytes.as_slice()?);
     let n = offsets.len().saturating_sub(1);
     ensure!(n < 1 << 31, "at most 2^31 rows are supported");
-    let number =
-        |job: &_| distinct(n, |row| bytes.get(offsets[row]..offsets[row + 1]).unwrap_or_default(), job);
+    let text = |row: usize| bytes.get(offsets[row]..offsets[row + 1]).unwrap_or_default();
+    let number = |job: &_| distinct_texts(n, text, job);
     let Distinct { codes, firsts } = run(py, "numbering ids", n, None, number)?;
     Ok((codes.into_pyarray(py), firsts.into_pyarray(py)))
 }

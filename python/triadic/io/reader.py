@@ -119,32 +119,40 @@ def read_files(paths: Paths, options: Options, wanted: Wanted) -> Events | Graph
     if not files:
         raise ValueError("the list of files is empty")
     parts: dict[Path, tuple[Parsed, Reading]] = {}
+    seen: set[Path] = set()
     for path in files:
         with naming(path):
-            if any(path.resolve() == other.resolve() for other in parts):
+            if path.resolve() in seen:
                 raise ValueError("it is given twice")
-            reading = Reading(options, wanted)
-            if path.suffix.lower() == ".adjlist":
-                reading = replace(
-                    reading, options=options.with_defaults({"format": "adjlist", "header": False})
-                )
+            seen.add(path.resolve())
+            implied = {"format": "adjlist", "header": False} if extension(path) == ".adjlist" else {}
+            reading = Reading(options.with_defaults(implied), wanted)
             parts[path] = _parse(path, reading), reading
-    if len(parts) > 1 and (joined := join_tables(parts)) is not None:
-        with naming(f"{files[0]} and {len(files) - 1} more"):
-            return finish(*joined)
-    if len(parts) == 1:
+    if len(files) == 1:
         with naming(files[0]):
             return finish(*parts[files[0]])
-    # Windows and sizes concern the sum.
-    own = replace(options, window=None, max_size=None)
-    found = []
+    with naming(f"{files[0]} and {len(files) - 1} more"):
+        return finish(*(join_tables(parts) or _add_up(parts, options, wanted)))
+
+
+def _add_up(
+    parts: dict[Path, tuple[Parsed, Reading]], options: Options, wanted: Wanted
+) -> tuple[Parsed, Reading]:
+    """A window concerns the sum, unless it works on each file's keys or contacts, or the sum is a graph."""
+    found, window = [], options.window
     for path, (parsed, reading) in parts.items():
         with naming(path):
-            found.append(finish(parsed, replace(reading, options=own, wanted=wanted)))
-    with naming(f"{files[0]} and {len(files) - 1} more"):
-        return finish(
-            join_data(found), Reading(Options(window=options.window, max_size=options.max_size), wanted)
-        )
+            is_contacts = (
+                isinstance(parsed, Table) and infer(parsed, reading.options, wanted).shape == "contacts"
+            )
+            window = None if is_contacts or options.event is not None or wanted == "graph" else window
+    for path, (parsed, reading) in parts.items():
+        own = reading.options if window is None else replace(reading.options, window=None, max_size=None)
+        with naming(path):
+            found.append(finish(parsed, replace(reading, options=own)))
+    return join_data(found), Reading(
+        Options(window=window, max_size=None if window is None else options.max_size), wanted
+    )
 
 
 def read_table(path: PathLike, reading: Reading) -> Table:
@@ -162,7 +170,7 @@ def naming(path: PathLike) -> Iterator[None]:
     try:
         yield
     except Refusal as refusal:
-        refusal.filename = str(path)
+        refusal.filename = refusal.filename or str(path)
         raise
     except (ValueError, TypeError, OverflowError, pa.ArrowException) as error:
         raise Refusal(str(error), filename=str(path)) from error
@@ -201,7 +209,6 @@ def _parse_folder(folder: Path) -> Parsed:
     if not records.parquet_files(folder):
         raise ValueError(
             "it is a folder, but no git repository, and holds no Parquet and no file that ends in "
-            "-nverts.txt; "
-            "to read several files, list them"
+            "-nverts.txt; to read several files, list them"
         )
     return records.parse_parquet(folder)

@@ -12,8 +12,9 @@ from ..data import Events, Graph
 from ..data.internal import adjacency_of, graph_from_codes, nodes_of, with_notes
 from ..data.labels import join_nodes
 from .infer.exports import is_exact
+from .infer.grids import is_square
 from .options import Reading
-from .table import Table
+from .table import TEXT, Table
 
 
 def join_tables(parts: dict[Path, tuple[Any, Reading]]) -> tuple[Table, Reading] | None:
@@ -23,29 +24,31 @@ def join_tables(parts: dict[Path, tuple[Any, Reading]]) -> tuple[Table, Reading]
     """
     tables = [parsed for parsed, _ in parts.values()]
     first, reading = next(iter(parts.values()))
-    if not all(isinstance(table, Table) and table.has_header and not table.faults for table in tables):
+    if not all(isinstance(table, Table) and not table.faults and not is_square(table) for table in tables):
         return None
-    kinds = {
-        (
-            frozenset((name, table.first(name).type) for name in table.names),
-            table.typed,
-            table.marks_formulas,
-        )
-        for table in tables
-    }
-    if len(kinds) > 1 or is_exact(first.names):
+    if len(set(map(_kind, tables))) > 1 or is_exact(first.names):
         return None
     numbers = [table.numbering() for table in tables]
     before = np.cumsum([0, *(own.max(initial=0) for own in numbers)])
     table = replace(
         first,
-        columns=[pa.chunked_array([table[name] for table in tables]) for name in first.names],
+        columns=[
+            pa.chunked_array([own[name] for own in tables]) for name in first.names if first.lines is None
+        ],
+        lines=None
+        if first.lines is None
+        else pa.concat_arrays([own.lines.cast(pa.large_list(TEXT)) for own in tables]),
         numbers=np.concatenate([own + start for own, start in zip(numbers, before, strict=False)]),
         parts=dict(zip(map(str, parts), before.tolist(), strict=False)),
         source=f"{len(tables)} files of {first.source}",
     )
     notes = [type(note)(f"{note} in {path.name}") for path, (_, own) in parts.items() for note in own.notes]
     return table, replace(reading, notes=notes)
+
+
+def _kind(table: Table) -> tuple[Any, ...]:
+    columns = frozenset((name, table.first(name).type) for name in table.names)
+    return columns, table.has_header, table.typed, table.marks_formulas
 
 
 def join_data(parts: list[Events | Graph]) -> Events | Graph:

@@ -61,10 +61,6 @@ def _read_plain(path: Path) -> Content:
         return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
 
 
-def is_ascii(content: Content) -> bool:
-    return bool(np.frombuffer(content, np.uint8).max(initial=0) < 128)
-
-
 def read_bytes(path: Path) -> Content:
     """Return the file's content, unpacked if its extension names a compression."""
     opener = OPENERS.get(path.suffix.lower())
@@ -90,7 +86,7 @@ def as_utf8(content: Content, encoding: str) -> Content:
     advice = "name the file's encoding, such as"
     choices = {"encoding": "windows-1252"}, {"encoding": "utf-16le"}
     try:
-        if encoding != "utf-8" or not is_ascii(content):
+        if encoding != "utf-8" or np.frombuffer(content, np.uint8).max(initial=0) > 127:
             content = webencodings.decode(content[:], encoding, errors="strict")[0].encode()
     except UnicodeDecodeError as error:
         raise Refusal(f"byte {error.start + 1:,} is not {error.encoding} text; {advice}", *choices) from error

@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from ...io.formats.records import parquet_files
 from ...io.formats.saving import TABLE_WRITERS
 from ...io.writer import write
 from ..terminal import say
@@ -36,7 +37,8 @@ def _check_output(output: Path, source: Path, command: str) -> None:
         raise OSError(errno.EINVAL, f"the output must end in one of {', '.join(suffixes)}", str(output))
     if not output.parent.is_dir():
         raise OSError(errno.ENOENT, "its folder does not exist", str(output))
-    if output.exists() and source.exists() and output.samefile(source):
+    inputs = parquet_files(source) if source.is_dir() and output.suffix.lower() == ".parquet" else [source]
+    if output.exists() and any(own.exists() and output.samefile(own) for own in inputs):
         raise OSError(errno.EEXIST, "the output would replace the input", str(output))
 
 

@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ from ..description import Description
 from ..infer.advice import make_groups, readings
 from ..infer.vocabulary import is_known
 from ..options import Reading
-from ..table import Column, Table, mask
+from ..table import Column, Table, plain
 from .ids import to_keys
 from .members import Rows
 from .times import to_times
@@ -34,7 +35,7 @@ Indices = NDArray[np.integer]
 class Runs:
     """Adjacent rows that agree in their key and time. Only the first of each is hashed and parsed."""
 
-    starts: NDArray[np.intp]
+    starts: Indices
     #: Each run's event, numbered as they first occur; -1 where the key is blank.
     event: Indices
     #: The times of the runs that have one, and which those are.
@@ -48,9 +49,9 @@ def find_runs(table: Table, description: Description) -> Runs:
     columns = {name: table.chunks(name) for name in (*description.event, *description.time)}
     if nested := [name for name, column in columns.items() if pa.types.is_nested(column.type)]:
         raise ValueError(f"{nested[0]!r} holds lists or records, so it can be neither a key nor a time")
-    changes = np.logical_or.reduce([~mask(pc.equal(own[1:], own[:-1])) for own in columns.values()])
-    is_start = np.concatenate([[True], changes])[: len(table)]
-    starts, keep = np.flatnonzero(is_start), pa.array(is_start)
+    changes = reduce(pc.or_, (pc.not_equal(own[1:], own[:-1]) for own in columns.values()))
+    keep = pa.concat_arrays([pa.array([True]), plain(changes).fill_null(True)])[: len(table)]
+    starts = pc.indices_nonzero(keep).to_numpy().view(np.int64)
 
     def times() -> tuple[Times | None, NDArray[np.bool_]]:
         cells = [columns[name].filter(keep) for name in description.time]

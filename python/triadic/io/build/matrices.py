@@ -60,11 +60,14 @@ def from_incidence(matrix: Any, nodes: Nodes | None = None, times: Times | None 
     return events_from_codes(incidence.indices.astype(np.uint32), nodes, np.diff(incidence.indptr), times)
 
 
-def _cells(table: Table, description: Description) -> sparse.csc_array:
+def _cells(table: Table, description: Description, reading: Reading) -> sparse.csc_array:
     """Return a grid's cells as numbers. A tick is 1, and a blank or a missing answer is 0."""
     missing = [
         float(own) for own in listed_values(description.options.missing) if re.fullmatch(r"-?[\d.]+", own)
     ]
+    used = {*description.members, *description.event, *description.time, table.names[0]}
+    if unused := [name for name in table.names if name not in used]:
+        reading.skipped(len(unused), "column", f"without ticks, such as {unused[0]!r}")
     rows, values = [], []
     for name in description.members:
         numbers = _numbers(table, name, listed_values(description.options.missing))
@@ -104,7 +107,7 @@ def from_square_table(table: Table, description: Description, reading: Reading) 
         raise ValueError(
             f"it is not square: it has {len(table):,} rows and {len(description.members):,} columns"
         )
-    matrix, nodes = _cells(table, description), None
+    matrix, nodes = _cells(table, description, reading), None
     if description.row_names is not None:
         names = table[description.row_names]
         nodes = in_their_order(names, table.typed, reading).labels
@@ -151,12 +154,12 @@ def from_incidence_table(table: Table, description: Description, reading: Readin
                 {"time": False},
             )
         reading.notes.append(Summary("times are the names of the columns"))
-    return from_incidence(_cells(table, description), nodes, times)
+    return from_incidence(_cells(table, description, reading), nodes, times)
 
 
 def ticked_members(table: Table, description: Description, reading: Reading) -> Rows:
     """Return the nodes of a one-hot table's rows."""
-    ticks = _cells(table, description).tocsr()
+    ticks = _cells(table, description, reading).tocsr()
     if (ticks.data < 0).any():
         raise Refusal(
             "a cell is negative; if it stands for nothing, give", {"missing": float(ticks.data.min())}

@@ -16,7 +16,7 @@ from ..table import TEXT, Table
 _TAGS = {
     "ris": ("TY  -", ("AU", "A1"), ("PY", "Y1", "DA"), ("KW",), ("TI", "T1")),
     "wos": ("PT ", ("AU",), ("PY", "EA"), ("DE",), ("TI",)),
-    "medline": ("PMID-", ("AU",), ("DP",), ("MH", "OT"), ("TI",)),
+    "medline": ("TY  -", ("AU",), ("DP",), ("MH", "OT"), ("TI",)),
 }
 
 #: Authors, dates, keywords and title.
@@ -45,22 +45,24 @@ def _table(references: list[Reference], format: str) -> Table:
     )
 
 
+def _as_ris(lines: list[str]) -> str:
+    """Give each field one line and a tag of two letters. MEDLINE differs from RIS only in those."""
+    fields = []
+    for line in lines:
+        if match := re.match(r"([A-Z][A-Z\d]{1,3}) *-( .*|$)", line):
+            tag = "TY" if match[1] == "PMID" else match[1] if len(match[1]) == 2 else "UK"
+            fields.append(f"\n{tag}  - {match[2].strip()}")
+        else:
+            fields.append(f" {line.strip()}")
+    return "".join(fields)
+
+
 def parse_tagged(text: str, format: str) -> Table:
     rispy = require("rispy", "formats", f"reading {FORMATS[format]}")
     opening, *roles = _TAGS[format]
     end = "ER" if format == "wos" else "ER  - "
     lines = [line.lstrip("\ufeff") for line in text.replace("\xa0", " ").split("\n") if line.strip()]
-    text = "\n".join(lines)
-    if format != "wos":
-        # Each author of a MEDLINE record is one line too, once the other tags have two letters as in RIS.
-        text = (
-            re.sub(r"(?m)^(?!PMID)[A-Z]{3,4} ?- ", "ZZ  - ", text)
-            .replace("\nPMID-", "\nTY  -")
-            .replace("PMID-", "TY  -", format == "medline")
-        )
-        text = re.sub(r"(?m)^([A-Z][A-Z\d]) ?- ", r"\1  - ", text)
-        text = re.sub(r"\n(?![A-Z][A-Z\d]  -) *", " ", f"\n{text}".replace("\nER -", "\nER  -"))
-        opening = "TY  -"
+    text = "\n".join(lines) if format == "wos" else _as_ris(lines)
     # rispy would drop a record that is not ended, as the last often is not.
     text = f"\n{text}\n".replace(f"\n{opening}", f"\n{end}\n{opening}") + end
     tags = [tag for role in roles for tag in role]

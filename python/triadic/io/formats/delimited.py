@@ -18,7 +18,7 @@ from ..._checks import plural
 from ..infer.exports import is_exact
 from ..infer.layout import WHITESPACE, Cells, Layout, text_layout
 from ..options import Reading
-from ..source import Content, is_ascii
+from ..source import Content
 from ..table import TEXT, Column, Table, mask, matches, plain, to_columns
 from .rows import fitted, headed_table, lines_table
 
@@ -97,53 +97,57 @@ def _read_lines(body: str, layout: Layout) -> tuple[Column, int]:
     return type(lists).from_arrays(lists.offsets, pc.utf8_trim_whitespace(lists.flatten())), n_comments
 
 
+def _marks_in(content: Content, start: int) -> set[str]:
+    """Return which of the characters that need care occur, looking at each block while it is in cache."""
+    found: set[str] = set()
+    for block in (content[at : at + 2**18] for at in range(start, len(content), 2**18)):
+        found |= {mark for mark in {*'" \t#%'} - found if ord(mark) in block}
+        found |= set() if block.isascii() else {"\xa0"}
+    return found
+
+
 def _read_columns(content: Content, start: int, layout: Layout, reading: Reading) -> tuple[list[Column], int]:
     """Return the columns under a header, with a blank row for each comment, and the number of those."""
     assert layout.header is not None
     sep, width = layout.sep, max(len(layout.header), layout.width)
-    quoted = content.find(b'"', start) >= 0
+    marks, may_trim = _marks_in(content, start), not is_exact(layout.header)
+    quoted, sample = '"' in marks, content[start : start + SAMPLE_BYTES]
     # Arrow does not treat a quote that follows a space as quoting.
-    spaced_quote = quoted and re.search(
-        f'{re.escape(sep)} +"[^"{re.escape(sep)}]'.encode(), content[start : start + SAMPLE_BYTES]
+    spaced_quote = (
+        quoted and may_trim and re.search(f'[{re.escape(sep)}] +"[^"{re.escape(sep)}]'.encode(), sample)
     )
-    if sep == WHITESPACE or start == len(content) or (spaced_quote and f"{sep} ".encode() in content[:start]):
+    if sep == WHITESPACE or not sample or spaced_quote:
         lines, n_comments = _read_lines(content[start:].decode(), layout)
         return to_columns(lines, max(width, pc.max(lines.value_lengths()).as_py() or 0)), n_comments
 
     columns = _with_stray_quotes(content, start, len(layout.header)) if quoted and sep == "\t" else None
     columns, odd_rows = (columns, {}) if columns else _with_arrow(content, start, sep, width, quoted)
-    may_be_padded = (
-        quoted
-        or not is_ascii(content)
-        or any(content.find(space) >= 0 for space in {b" ", b"\t"} - {sep.encode()})
-    )
-    if may_be_padded and not is_exact(layout.header):
+    if may_trim and marks - {sep, "#", "%"}:
         with ThreadPoolExecutor() as pool:
             columns = list(pool.map(pc.utf8_trim_whitespace, columns))
     n_comments = 0
-    if layout.comment and any(content.find(mark, start) >= 0 for mark in (b"#", b"%")):
+    if layout.comment and marks & {"#", "%"}:
         comments = matches(columns[0], layout.comment)
         if quoted and comments.any():
             # A cell in quotes is no comment.
-            unquoted = [
-                line.split(sep.encode())[0].decode().strip()
-                for line in _MARKED_LINE.findall(content, start - 1)
-            ]
-            comments &= mask(pc.is_in(columns[0], pa.array(unquoted, TEXT)))
+            bare = [line.decode().split(sep)[0].strip() for line in _MARKED_LINE.findall(content, start - 1)]
+            comments &= mask(pc.is_in(columns[0], pa.array(bare, TEXT)))
         if n_comments := int(comments.sum()):
             columns = [pc.if_else(comments, "", plain(column)) for column in columns]
     if odd_rows:
         rows, n_odd_comments = _split_quoted("".join(f"{text}\n" for text in odd_rows.values()), layout)
-        numbers = [layout.start + position + 1 for position in odd_rows]
-        mended = to_columns(pa.array(fitted(rows, numbers, layout, reading), pa.large_list(TEXT)), width)
-        even = np.delete(np.arange(len(columns[0]) + len(odd_rows)), list(odd_rows))
-        order = np.argsort(np.concatenate([even, list(odd_rows)]), kind="stable")
-        columns = [
-            pa.concat_arrays([plain(own), more]).take(order)
-            for own, more in zip(columns, mended, strict=True)
-        ]
-        n_comments += n_odd_comments
+        rows = fitted(rows, [layout.start + position + 1 for position in odd_rows], layout, reading)
+        columns, n_comments = _with_rows_at(columns, rows, list(odd_rows)), n_comments + n_odd_comments
     return columns, n_comments
+
+
+def _with_rows_at(columns: list[Column], rows: list[Cells], positions: list[int]) -> list[Column]:
+    others = np.delete(np.arange(len(columns[0]) + len(rows)), positions)
+    order = np.argsort(np.concatenate([others, positions]), kind="stable")
+    added = to_columns(pa.array(rows, pa.large_list(TEXT)), len(columns))
+    return [
+        pa.concat_arrays([plain(own), more]).take(order) for own, more in zip(columns, added, strict=True)
+    ]
 
 
 def _parse(body: Any, sep: str, width: int, quoted: bool, set_aside: Any = None) -> Any:

@@ -1,6 +1,8 @@
 """Makes a table of the rows of a text or a sheet, and counts those that hold no data."""
 
-from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import SupportsInt
 
 import numpy as np
 import pyarrow as pa
@@ -41,15 +43,13 @@ def headed_table(columns: list[Column], layout: Layout, reading: Reading, n_comm
     if len(columns) > len(header):
         columns = _fitted_columns(columns, layout, reading)
     table = Table(distinct_names(header), columns, typed=False, numbers=range(layout.start + 1, 2**31))
-    empty = _rows_where(columns, lambda column, _: is_blank(column))
-    _note_empty(int(empty.sum()) - n_comments, reading)
+    with ThreadPoolExecutor() as pool:
+        empty, repeats = pool.map(partial(_rows_that_are, columns), ([""] * len(header), header))
+    _note_empty(np.count_nonzero(empty) - n_comments, reading)
     if is_exact(header):
         return table.filter(~empty)
-    repeats = _rows_where(
-        columns[::-1], lambda column, at: _equals(column, header[-1 - at], at == len(header) - 1)
-    )
     repeats &= len(header) > 1
-    reading.skipped(repeats.sum(), "repeated header")
+    reading.skipped(np.count_nonzero(repeats), "repeated header")
     drop = empty | repeats
     if len(header) > 1 and np.count_nonzero(drop) + 1 < len(drop):
         first, last = int(drop.argmin()), len(drop) - 1 - int(drop[::-1].argmin())
@@ -64,31 +64,28 @@ def headed_table(columns: list[Column], layout: Layout, reading: Reading, n_comm
     return table.filter(~drop)
 
 
-def _equals(column: Column, text: str, starts_line: bool) -> NDArray[np.bool_]:
-    """Where files were joined, a header may start with a byte-order mark."""
-    return mask(pc.equal(pc.utf8_ltrim(column, '\ufeff"') if starts_line else column, text))
-
-
-def _rows_where(columns: list[Column], test: Callable[[Column, int], NDArray[np.bool_]]) -> NDArray[np.bool_]:
-    """Return the rows whose cells all pass a test. Later columns are tested only where that is still open."""
-    found = test(columns[0], 0).copy()
-    for position, column in enumerate(columns[1:], 1):
-        if not found.any():
-            break
-        found[found] = test(column.filter(found), position)
+def _rows_that_are(columns: list[Column], cells: list[str]) -> NDArray[np.bool_]:
+    """Return the rows with just these cells. Most columns are tested only where the last one agrees."""
+    agrees = pc.equal(columns[-1], cells[-1])
+    if not pc.any(agrees).as_py():
+        return np.zeros(len(agrees), bool)
+    found = mask(agrees).copy()
+    for column, cell in zip(columns[:-1], cells, strict=False):
+        # Where files were joined, a header may start with a byte-order mark.
+        found[found] = mask(pc.equal(pc.utf8_ltrim(column.filter(found), "\ufeff"), cell))
     return found
 
 
-def _note_empty(count: int, reading: Reading) -> None:
+def _note_empty(count: SupportsInt, reading: Reading) -> None:
     """Nothing is lost with these, so only `info` mentions them."""
-    if count:
-        reading.notes.append(f"skipped {plural(count, 'empty row')}")
+    if int(count):
+        reading.notes.append(f"skipped {plural(int(count), 'empty row')}")
 
 
 def _fitted_columns(columns: list[Column], layout: Layout, reading: Reading) -> list[Column]:
     assert layout.header is not None
     width = len(layout.header)
-    long = ~_rows_where(columns[width:], lambda column, _: is_blank(column))
+    long = ~_rows_that_are(columns[width:], [""] * (len(columns) - width))
     if not long.any():
         return columns[:width]
     cells = zip(*(column.filter(long).to_pylist() for column in columns), strict=True)

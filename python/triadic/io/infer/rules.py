@@ -38,7 +38,7 @@ def _infer(table: Table, options: Options, wanted: Wanted) -> Description:
     )
     if not (table.has_header or node or members or event):
         check_first_row(table, options)
-    found = find_grid(table, options, wanted, event + time + weight)
+    found = find_grid(table, options, event + time + weight)
     if found and found.shape != "onehot":
         return replace(found, source=table.source, options=options)
     taken = {*node, *members, *weight, *(found.members if found else ())}
