@@ -109,6 +109,9 @@ def test_options_override_an_export(file):
         "Meeting,Date,Attendee\nm2,2021-01-02,a\nm2,,b\nm2,,c\nm1,2021-01-01,a\nm1,,b\n",
         "ref,items\nx,a\nx,b\ny,a\ny,b\ny,c\n",
         # Lists in a cell.
+        "Authors,Year,Journal,Kind,Link\na;b,2015,K,Book,x\na;b;c,2016,J,Article,u\n",
+        "Author,Author IDs\nx|y,a|b\nx|y|z,a|b|c\n",
+        "hash,author,files\n1,Ann,a;b\n2,Bo,a;b;c\n",
         "team,members\nx,a;b\nx,a;b;c\n",
         "TID,Items\nT1,a,b\nT2,a,b,c\n",
         '"a,b"\n"c,b,a"\n',
@@ -143,6 +146,7 @@ def test_tables_that_have_one_reading(file, text):
     ("cells", "groups"),
     [
         (["Vale, A., & Orr, B.", "Vale, A., Orr, B., and Lun, C."], VALE),
+        (["Orr, B. & Vale, A.", "Vale, A., Orr, B., & Lun, C."], VALE),
         (["Vale, A. and Orr, B.", "Vale, A. and Orr, B. and Lun, C."], VALE),
         (
             ["Ann Vale and Bo Orr", "Ann Vale, Bo Orr, and Cy Lun"],
@@ -168,7 +172,11 @@ def test_what_separates_members(file, cells, groups):
         ),
         ('Titel,Autoren,Seiten\nM,"a, b",1\nF,"b, c, a",2\n', "no column is known", {"members": "Autoren"}),
         ("p,a\np,b\nq,a\nq,b\nq,c\nq,c\n", "no column is known", {"event": "1", "node": "2"}),
-        ("person,club,city\na,x,R\nb,x,S\na,y,R\nb,y,S\nc,y,T\n", "hold the event", {"event": "club"}),
+        (
+            "person,club,city\na,x,R\nb,x,S\na,y,R\nb,y,S\nc,y,T\n",
+            "hold the event",
+            {"event": "club", "node": "person"},
+        ),
         (
             "members,Tag der Wahl\na;b;c,2021-02-01\na;b,2021-01-01\n",
             "looks like times",
@@ -193,6 +201,7 @@ def test_what_separates_members(file, cells, groups):
             {"event": "user", "node": "lied"},
         ),
         ("Meeting,Attendee\nm1,a\n,b\nm2,a\n,b\n,c\n", "row 3 has no 'Meeting'", {"unkeyed": "above"}),
+        ("user,artist\n1,a\n1,b\n2,a\n2,b\n2,c\n", "hold the event", {"event": "user", "node": "artist"}),
         ("user,a,b,c\n17,1,1,0\n23,1,1,1\n", "rows could be the events", {"format": "onehot"}),
         ("customer,a,b,c\nann,1,1,0\nbo,1,1,1\n", "rows could be the events", {"format": "onehot"}),
         (
@@ -223,6 +232,7 @@ def test_following_the_advice_gives_the_right_answer(file, text, cause, choice):
         ),
         ("".join(f"{row} {' '.join(map(str, range(40, 42 + row % 3)))}\n" for row in range(12)), "count up"),
         ("id,Q1,Q2,Q3,Q4,Q5\nx,1,2,3,2,1\ny,2,2,1,3,3\n", "no column is known"),
+        ("1 2 5 881250949\n2 3 4 891717742\n1 3 4 891717743\n", "timed edges, or ratings"),
         ("source,target\n,a\n,b\n,c\n", "no row has both ends"),
     ],
 )

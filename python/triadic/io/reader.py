@@ -194,8 +194,8 @@ def _parse(path: Path, reading: Reading) -> Parsed:
             return parse_workbook(content[:], reading)
         case "mbox":
             return parse_mbox(path, reading)
-    if not (given or text_format(content[:START_BYTES], suffix)):
-        check_is_read(content[:START_BYTES])
+    if not (reading.options.format or text_format(content[:START_BYTES], suffix)):
+        check_is_read(content[:START_BYTES], suffix)
     content = as_utf8(content, reading.options.encoding)
     format = given or text_format(content[:START_BYTES], suffix)
     if format is None:

@@ -127,10 +127,13 @@ def from_square_table(table: Table, description: Description, reading: Reading) 
             {"missing": sorted(map(int, codes)) if len(codes) > 1 else int(min(codes))},
             {"missing": 0},
         )
-    if (matrix.data < 0).any() and description.options.weight is not False:
+    if (
+        negatives := np.unique(matrix.data[matrix.data < 0])
+    ).size and description.options.weight is not False:
+        is_code = len(negatives) == 1 and negatives[0] % 1 == 0
         raise Refusal(
-            f"it holds {matrix.data.min():g}; take that for no answer, or for an edge, with",
-            {"missing": float(matrix.data.min())},
+            f"it holds {negatives[0]:g}, but no weight can be negative; go on with",
+            *([{"missing": int(negatives[0])}] if is_code else []),
             {"weight": False},
         )
     reading.skipped(np.count_nonzero(matrix.diagonal()), "self-loop")

@@ -100,9 +100,8 @@ def _check_some_group(events: Events, table: Table, description: Description) ->
         return
     name = description.members[0]
     cells = table.head(name)
-    marks = [mark for mark in ";|,/+&" if share(cells, f"[{mark}]") > 0.2] + ["capitals"] * (
-        share(cells, RUN_TOGETHER) > 0.2
-    )
+    patterns = {mark: f"[{mark}]" for mark in ";|,/+&"} | {"capitals": RUN_TOGETHER, "spaces": " "}
+    marks = [mark for mark, pattern in patterns.items() if share(cells, pattern) > 0.2]
     others = [own for own in readings(table, description.time) if own != {"members": name}]
     has_window = [{"window": ...}] * (bool(description.time) and description.event == description.time)
     raise table.refusal(

@@ -51,6 +51,7 @@ _OTHERS = {
     r"LEDA\.GRAPH": ("a LEDA graph", "GraphML"),
     r"(c\b.*\s+)*p (edge|col|sp|max) \d": ("DIMACS", "an edge list"),
     r"(?i)(\s*%.*)*\s*@relation\b": ("Weka ARFF", "CSV"),
+    r"(-?\d+ )+-1 -2 *\r?\n": ("a list of sequences for SPMF", "one group a line"),
     r"\s*%0 \w": ("EndNote's tagged format", "RIS"),
     r"\s*BEGIN:V(CALENDAR|CARD)": ("iCalendar or vCard", "CSV"),
     r"commit [0-9a-f]{40}\b": ("the output of git log", "nothing: give the repository's folder"),
@@ -85,8 +86,10 @@ def text_format(start: bytes, suffix: str) -> str | None:
     )
 
 
-def check_is_read(start: bytes) -> None:
+def check_is_read(start: bytes, suffix: str) -> None:
     """Refuse a known format that is not read, by its name."""
+    if suffix == ".hgr":  # Its first line holds counts, which look like a group.
+        raise ValueError("it is hMETIS, which is not read; save it as one group a line")
     text = start.removeprefix(b"\xef\xbb\xbf").decode("latin-1")
     for pattern, (name, instead) in _OTHERS.items():
         if _has(text, rf"\A(?:{pattern})"):

@@ -40,6 +40,7 @@ def readings(table: Table, time: tuple[str, ...], *others: Choice) -> list[Choic
             words.tier(pair[1], words.NODE, qualified=True) is None,
             -_adjacency(heads[pair[0]]),
             not repeats(heads[pair[1]]),
+            -len(heads[pair[1]].unique()),
         ),
     )
     ends = [{"members": list(pair)} for pair in pairs[:1]]

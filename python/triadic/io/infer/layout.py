@@ -162,7 +162,8 @@ def _named_row(rows: list[Row], options: Options) -> int:
         if is_exact(cells) or find_export(cells)[0]:
             return position
         count, below = _count_known(cells, options), [row.cells for row in rows[position + 1 :]]
-        if count <= most:
+        # Below a clear header, a row that is as long is data, whatever words it holds.
+        if count <= most or (most > 1 and len(rows[best].cells) >= len(cells) > 2):
             continue
         # A word such as "user" or "date" may be data, as in a list of tags. The row is then shorter
         # than the others, or the word recurs below it.

@@ -60,8 +60,14 @@ def by_position(
         return _lines(table, names, wanted)
     if not _are_ends(table, names, wanted):
         formats = ["edges"] * (len(names) < 5) + ["groups"] * (not table.has_header and len(names) > 2)
+        if len(names) > 3 and all(evidence.as_numbers(cells) is not None for cells in heads[1:]):
+            formats += ["onehot", "incidence"]
         raise _unknown(table, time, *({"format": format} for format in formats))
     found = _edges(table, names)
+    if found.weight and found.time and wanted != "graph" and evidence.as_numbers(heads[0]) is not None:
+        cause = "its rows could be timed edges, or ratings whose two columns of ids only seem alike"
+        ratings = {"event": names[0], "node": names[1], "time": found.time[0], "several_times": "last"}
+        raise table.refusal(cause, "say which with", {"format": "edges"}, ratings)
     if found.weight and not (time or found.time) and (third := evidence.as_numbers(heads[2])) is not None:
         # Numbers after two nodes could be weights, times or further members.
         is_clear = wanted == "graph" or (wanted is None and (third % 1).any())

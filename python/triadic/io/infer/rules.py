@@ -73,7 +73,8 @@ def _by_name(table: Table, free: list[str], event: Names, time: Names) -> Descri
     lists = [name for name in names if _holds_each_event(table, name, [*keys, *time])]
     if lists:
         # Bibliographies list keywords beside the authors. Ids are better than names, which may hold commas.
-        lists = words.named(lists, words.AUTHORS) or [*filter(words.is_id, lists)] or lists
+        lists = [name for name in lists if words.tier(name, words.AUTHORS) is not None] or lists
+        lists = [*filter(words.is_id, lists)] or lists
         choices: list[Choice] = [{"members": name} for name in lists]
     else:
         choices = [own for own in readings(table, time) if own.get("node") in names] if len(names) > 1 else []
@@ -116,21 +117,27 @@ def _candidates(table: Table, free: list[str], keys: list[str], time: Names) -> 
     names = [name for name in free if words.tier(name, words.MEMBER) is not None]
     others = [name for name in free if name not in keys and not _is_aside(table, name)]
     lists = words.named(names, words.LIST)
-    if not lists and (typed := [name for name in free if is_list(table.chunks(name))]):
-        return typed
-    if keys:
+    typed = [name for name in free if is_list(table.chunks(name))]
+    if keys and len(names + typed) > 1:
         # What is the same in all the rows of an event describes it, and cannot be its members.
-        if len(names) > 1:
-            names = [name for name in names if evidence.varies_within(table, [*keys, *time], name)] or names
-    elif lists and share(table.head(lists[0]), "[;|, ]") > 0.2 and not words.named(names, words.AUTHORS):
+        varying = [name for name in names if evidence.varies_within(table, [*keys, *time], name)]
+        if varying:
+            return words.named(varying, words.MEMBER)
+    if typed and not lists:
+        return [name for name in typed if name in names] or typed
+    if lists and share(table.head(lists[0]), "[;|, ]") > 0.2 and not _lists_authors(table, names):
         return lists
-    elif not lists and _start_with_ends(table, others, names):
+    if not (keys or lists) and _start_with_ends(table, others, names):
         return []
     if names:
         return words.named(names, words.MEMBER)
     return words.named(others, words.MEMBER[:2], qualified=True) or (
         others if keys and len(others) == 1 else []
     )
+
+
+def _lists_authors(table: Table, names: list[str]) -> bool:
+    return any(share(table.head(name), "[;|,]| and ") > 0.2 for name in words.named(names, words.AUTHORS))
 
 
 def _start_with_ends(table: Table, names: list[str], nodes: list[str]) -> bool:
@@ -181,15 +188,12 @@ def _event_key(table: Table, found: Description, free: list[str]) -> Names:
         return tuple([*filter(words.is_id, keys)] or keys)
     others = [name for name in free if not (_is_aside(table, name) or words.named([name], words.MEMBER[::2]))]
     keys = [*filter(words.is_id, words.named(others, words.EVENT, qualified=True))]
-    if len(keys) == 1 or len(others) == 1 or (found.time and not others):
-        return tuple(keys if len(keys) == 1 else others) or found.time
-    proposed = readings(table, found.time)
-    keyed = [
-        {key: own[key] for key in own if key != "node"}
-        for own in proposed
-        if own.get("node") == found.members[0]
-    ]
-    raise table.refusal("no column is known to hold the event", "name it with", *keyed or proposed)
+    if len(keys) == 1 or (len(others) == 1 and not words.named(others, words.THING)):
+        return tuple(keys or others)
+    if found.time and not others:
+        return found.time
+    proposed = sorted(readings(table, found.time), key=lambda own: own.get("node") != found.members[0])
+    raise table.refusal("no column is known to hold the event", "name it with", *proposed)
 
 
 def _as_edges(

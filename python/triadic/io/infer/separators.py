@@ -102,11 +102,13 @@ def _among_commas(table: Table, name: str, cells: Column) -> str | None:
             return "and"
         if not of_authors:
             raise _unclear(table, cells, joined, "commas and and", ",", "and")
-    pieces, position = pieces_of(cells, ",")
+    pieces, position = pieces_of(cells, "commas and and" if of_authors else ",")
     surnames, initials = position % 2 == 0, rf"^({INITIALS})( [JS]r\.?)?( (and|&) .*)?$"
     after, before = (share(pieces.filter(own), initials) for own in (~surnames, surnames))
     if after > 0.5 and before < 0.2 and share(pieces.filter(surnames), r"\p{Lu}") > 0.5:
         return "initials"
+    if share(pieces, r"^(\p{Lu}\.[ -]?)+$") > 0.1:
+        raise _unclear(table, cells, r"\.", "initials", ",")
     if of_authors and share(cells, joined):
         return "commas and and"
     if not position.any():

@@ -20,11 +20,13 @@ EVENT = _tiers(
     "commit receipt ticket cart visit trip match game season episode act chapter scene recipe playlist "
     "course comic patent pmid eid tid trans txn conversation tweet sentence hash sha",
 )
+#: Beside a column of people, these are as likely to be the nodes as the events.
+THING = _tiers("artist ingredient hashtag genre gene drug track song file filepath sku stockcode")
 NODE = _tiers(
     "node vertex member person author user participant attendee actor student employee sponsor tag keyword "
     "item product",
-    "customer client player character hero inventor director artist speaker contributor developer "
-    "cosponsor ingredient hashtag genre gene drug track song file filepath sku stockcode",
+    "customer client player character hero inventor director speaker contributor developer cosponsor "
+    + " ".join(THING[0]),
 )
 LIST = (
     frozenset({f"{word}s" for word in NODE[0]} | {"people", "names", "au"}),
