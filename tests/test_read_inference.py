@@ -109,6 +109,7 @@ def test_options_override_an_export(file):
         "Meeting,Date,Attendee\nm2,2021-01-02,a\nm2,,b\nm2,,c\nm1,2021-01-01,a\nm1,,b\n",
         "ref,items\nx,a\nx,b\ny,a\ny,b\ny,c\n",
         # Lists in a cell.
+        'authors,cite\na;b,"\n@book{x,\n year=1}"\na;b;c,\n',
         "Authors,Year,Journal,Kind,Link\na;b,2015,K,Book,x\na;b;c,2016,J,Article,u\n",
         "Author,Author IDs\nx|y,a|b\nx|y|z,a|b|c\n",
         "hash,author,files\n1,Ann,a;b\n2,Bo,a;b;c\n",
@@ -266,6 +267,10 @@ def test_every_line_is_used_or_counted(file):
     counted += ["1 repeated header", "1 row without members", "1 row of totals"]
     assert {note for note in graph.notes if "skipped" in note} == {f"skipped {own}" for own in counted}
     assert (graph.n_edges, "1 row without an edge: kept their nodes" in graph.notes) == (1, True)
+
+
+def test_known_words_among_tags_are_no_header(file):
+    assert len(td.read_events(file("a,b,c\nfile,date\nb,c,d\na,c,d\n"))) == 4
 
 
 def test_comments_hashtags_and_quotes(file):

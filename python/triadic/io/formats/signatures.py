@@ -81,9 +81,10 @@ def text_format(start: bytes, suffix: str) -> str | None:
     if suffix in {".hif", ".jsonl", ".ndjson"}:
         return _EXTENSIONS[suffix]
     text = start.decode("utf-8-sig", "ignore").replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
-    return next(
-        (name for name, pattern in _SIGNATURES.items() if _has(text, pattern)), _EXTENSIONS.get(suffix)
-    )
+    # A table's cell may quote a whole reference.
+    anchor = r"\A\s*" if suffix in {".csv", ".tsv"} else ""
+    found = (name for name, pattern in _SIGNATURES.items() if _has(text, f"{anchor}(?:{pattern})"))
+    return next(found, _EXTENSIONS.get(suffix))
 
 
 def check_is_read(start: bytes, suffix: str) -> None:

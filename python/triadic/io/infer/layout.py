@@ -12,7 +12,7 @@ from ..options import Options, listed
 from ..table import squeeze
 from .evidence import FLAG
 from .exports import find_export, is_exact
-from .vocabulary import is_known
+from .vocabulary import LIST, is_known, named
 
 WHITESPACE = " "
 #: In order of preference: a tab is hardly ever part of a cell, but a space often is.
@@ -161,23 +161,27 @@ def _named_row(rows: list[Row], options: Options) -> int:
     for position, (cells, *_) in enumerate(rows[:MAX_TITLE_ROWS]):
         if is_exact(cells) or find_export(cells)[0]:
             return position
-        count, below = _count_known(cells, options), [row.cells for row in rows[position + 1 :]]
         # Below a clear header, a row that is as long is data, whatever words it holds.
-        if count <= most or (most > 1 and len(rows[best].cells) >= len(cells) > 2):
-            continue
-        # A word such as "user" or "date" may be data, as in a list of tags. The row is then shorter
-        # than the others, or the word recurs below it.
-        known = {cell for cell in cells if is_known(cell) or (count < 2 and cell)}
-        recurs = any(known & {*other} and other != cells for other in below)
-        too_short = sum(len(other) > len(cells) for other in below) > len(below) / 4
-        is_data = (recurs and (too_short or count < max(2, len(cells)))) or (
-            count < 2 and (too_short or any(map(_NUMBER.fullmatch, cells)))
-        )
-        # Rows above a header are shorter than it, apart from a few such as "Exported,2024".
-        n_long = sum(len(row.cells) >= max(len(cells), 2) for row in rows[:position])
-        if not (is_data or (n_long and (count < min(len(cells), 3) or n_long > 5))):
+        is_below_header = most > 1 and len(rows[best].cells) >= len(cells) > 2
+        count = _count_known(cells, options)
+        if count > most and not is_below_header and not _is_data(rows, position, count):
             best, most = position, count
     return best
+
+
+def _is_data(rows: list[Row], position: int, n_known: int) -> bool:
+    """A word such as "user" or "date" may be data, as in a list of tags."""
+    cells, below = rows[position].cells, [row.cells for row in rows[position + 1 :]]
+    known = {cell for cell in cells if is_known(cell) or (n_known < 2 and cell)}
+    recurs = any(known & {*other} and other != cells for other in below)
+    # Rows above a header are shorter than it, apart from a few such as "Exported,2024".
+    n_long = sum(len(row.cells) >= max(len(cells), 2) for row in rows[:position])
+    if (recurs and n_known < max(2, len(cells))) or (n_long and (n_known < min(len(cells), 3) or n_long > 5)):
+        return True
+    if sum(len(other) > len(cells) for other in below) > len(below) / 4:
+        # Many rows are longer. Only a clear header, or one that ends in a list, is still taken for one.
+        return recurs or n_long > 0 or n_known < 2 or not (len(cells) > 2 or named(cells[-1:], LIST))
+    return n_known < 2 and any(map(_NUMBER.fullmatch, cells))
 
 
 def find_header(rows: list[Row], options: Options) -> tuple[Cells | None, int, int, int]:
