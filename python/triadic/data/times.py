@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 from pandas.api.types import infer_dtype
 
@@ -16,8 +17,8 @@ from .dates import parse_texts
 Times: TypeAlias = pd.Index
 
 _DAYS = {"d": 1, "w": 7, "week": 7, "mo": 30, "month": 30, "y": 365, "year": 365}
-#: What a number can count since 1970, and "year" for years themselves.
-TIME_UNITS = ("s", "ms", "us", "ns", "d", "year")
+#: What a number can count since 1970; or it is a year, a spreadsheet's day number, or stays a number.
+TIME_UNITS = ("s", "ms", "us", "ns", "d", "year", "spreadsheet", "none")
 
 
 def as_times(values: Iterable[Any], dayfirst: bool | None = None) -> Times:
@@ -41,7 +42,7 @@ def as_times(values: Iterable[Any], dayfirst: bool | None = None) -> Times:
         return times
     if kind == "string":
         codes, texts = times.factorize()
-        return _parse(texts.str.strip(), dayfirst)[codes]
+        return _parse(texts, dayfirst)[codes]
     if isinstance(times, pd.DatetimeIndex):
         return times
     if kind in {"date", "datetime", "datetime64"}:
@@ -51,9 +52,11 @@ def as_times(values: Iterable[Any], dayfirst: bool | None = None) -> Times:
 
 def as_dates(numbers: Times, unit: str) -> Times:
     """Return the dates that numbers in one of the `TIME_UNITS` stand for."""
-    if isinstance(numbers, pd.DatetimeIndex):
+    if isinstance(numbers, pd.DatetimeIndex) or unit == "none":
         return numbers
     try:
+        if unit == "spreadsheet":
+            return pd.to_datetime(numbers, unit="D", origin="1899-12-30").round("s")
         if unit != "year":
             return pd.to_datetime(numbers, unit=unit.replace("d", "D"))
         return pd.to_datetime(numbers.astype(str).str.removesuffix(".0"), format="%Y")
@@ -62,7 +65,7 @@ def as_dates(numbers: Times, unit: str) -> Times:
 
 
 def _parse(texts: Times, dayfirst: bool | None) -> Times:
-    times = parse_texts(texts, dayfirst)
+    times = parse_texts(pa.array(texts.to_numpy(object), pa.large_string()), dayfirst)
     if times.hasnans:
         raise ValueError(f"the time {texts[times.isna()][0]!r} is neither a number nor a date with a year")
     return as_times(times)

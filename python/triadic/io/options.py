@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from numbers import Integral, Real
-from typing import Any, Literal, Self, get_args
+from typing import Any, Literal, Self, SupportsInt, get_args
 
 from .._advice import Omission
 from .._checks import one_of, plural
@@ -83,7 +83,7 @@ class Options:
         return self.node is not None or self.members is not None
 
     def with_defaults(self, defaults: Mapping[str, Any]) -> Self:
-        """Fill in the options that were not given. Those about the members hold only for their own columns."""
+        """Fill in the options that were not given. Those about members hold only for their own columns."""
         void = {"node", "members", "member_sep", "long_rows"} if self.names_members else set()
         unset = [name for name in defaults if getattr(self, name) is None and name not in void]
         return replace(self, **{name: defaults[name] for name in unset})
@@ -97,9 +97,9 @@ class Reading:
     wanted: Wanted
     notes: list[str] = field(default_factory=list)
 
-    def skipped(self, count: int, noun: str, reason: str = "") -> None:
+    def skipped(self, count: SupportsInt, noun: str, reason: str = "") -> None:
         """Count a part of the source that is not in the result."""
-        if count:
+        if int(count):
             self.notes.append(Omission(f"skipped {plural(int(count), noun)} {reason}".rstrip()))
 
 

@@ -64,7 +64,7 @@ def unmarked(labels: Column) -> Column:
 
 
 def tidied(labels: Column) -> Column:
-    """Undo what editors and systems do to a label unseen: odd spaces, and accents split from their letters."""
+    """Undo what systems do to a label unseen: odd spaces, and accents split from their letters."""
     if _has_bytes(labels, "\x80", "\xff"):
         labels = pc.replace_substring_regex(labels, r"[\x{a0}\x{2007}\x{202f}]", " ")
         labels = pc.replace_substring_regex(labels, r"^[\x{feff}\x{200b} ]+|[\x{feff}\x{200b} ]+$", "")
@@ -90,7 +90,8 @@ def look_alikes(labels: Column, reading: Reading, loosely: bool = True) -> Numbe
     if not reading.options.ignore_case and not matches(labels.take(shared), r"^\S+@\S+\.\S+$").all():
         first, second = labels.filter(kinds == kinds[shared[0]])[:2].to_pylist()
         raise Refusal(
-            f"{first!r} and {second!r} differ only in how they are written; say whether they are the same with",
+            f"{first!r} and {second!r} differ only in how they are written; "
+            "say whether they are the same with",
             {"ignore_case": True},
             {"ignore_case": False},
         )
@@ -116,7 +117,7 @@ def to_keys(column: Column, typed: bool, reading: Reading) -> Numbers:
 def _as_integers(labels: Column) -> Column | None:
     """Return a column's distinct labels as integers, if all spell one and no two the same one."""
     if not is_text(labels):
-        is_whole = pa.types.is_floating(labels.type) and _are_whole(labels.to_numpy(zero_copy_only=False))
+        is_whole = pa.types.is_floating(labels.type) and are_whole(labels.to_numpy(zero_copy_only=False))
         return labels.cast(pa.int64(), safe=False) if is_whole else None
     if not (matches(labels[:9], _INTEGER).all() and matches(labels, _INTEGER).all()):
         return None
@@ -129,7 +130,7 @@ def _as_integers(labels: Column) -> Column | None:
     return integers if len(integers.unique()) == len(labels.unique()) else None
 
 
-def _are_whole(values: NDArray[np.floating]) -> bool:
+def are_whole(values: NDArray[np.floating]) -> bool:
     return bool((np.abs(values, dtype=np.float64) < 2**63).all() and (values % 1 == 0).all())
 
 
@@ -165,7 +166,7 @@ def to_nodes(columns: Sequence[Numbered], typed: bool, reading: Reading) -> tupl
     if may_fold and (kinds := look_alikes(labels, reading)) is not None:
         # Merged ids take their most frequent spelling as the label.
         counts = np.bincount(np.concatenate(by_cell(node)) + 1, minlength=len(labels) + 1)[1:]
-        order = np.lexsort((pc.rank(labels).to_numpy(), -counts, kinds))
+        order = np.lexsort((pc.rank(labels, sort_keys="descending").to_numpy(), -counts, kinds))
         node, labels = kinds[node], labels.take(order[np.unique(kinds[order], return_index=True)[1]])
     values = as_labels(labels.to_numpy(zero_copy_only=False))
     order = pc.sort_indices(labels).to_numpy() if is_text(labels) else sort_order(values)

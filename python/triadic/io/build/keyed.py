@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -15,10 +16,10 @@ from ...data import Events
 from ...data.internal import events_from_codes
 from ...data.times import Times, sort_keys, window_starts
 from ..description import Description
-from ..infer.advice import readings
+from ..infer.advice import make_groups, readings
 from ..infer.vocabulary import is_known
 from ..options import Reading
-from ..table import Column, Table, mask
+from ..table import Column, Table, plain
 from .ids import to_keys
 from .members import Rows
 from .times import to_times
@@ -34,7 +35,7 @@ Indices = NDArray[np.integer]
 class Runs:
     """Adjacent rows that agree in their key and time. Only the first of each is hashed and parsed."""
 
-    starts: NDArray[np.intp]
+    starts: Indices
     #: Each run's event, numbered as they first occur; -1 where the key is blank.
     event: Indices
     #: The times of the runs that have one, and which those are.
@@ -46,9 +47,11 @@ class Runs:
 def find_runs(table: Table, description: Description) -> Runs:
     options, reading = description.options, Reading(description.options, "events")
     columns = {name: table.chunks(name) for name in (*description.event, *description.time)}
-    changes = np.logical_or.reduce([~mask(pc.equal(own[1:], own[:-1])) for own in columns.values()])
-    is_start = np.concatenate([[True], changes])[: len(table)]
-    starts, keep = np.flatnonzero(is_start), pa.array(is_start)
+    if nested := [name for name, column in columns.items() if pa.types.is_nested(column.type)]:
+        raise ValueError(f"{nested[0]!r} holds lists or records, so it can be neither a key nor a time")
+    changes = reduce(pc.or_, (pc.not_equal(own[1:], own[:-1]) for own in columns.values()))
+    keep = pa.concat_arrays([pa.array([True]), plain(changes).fill_null(True)])[: len(table)]
+    starts = pc.indices_nonzero(keep).to_numpy().view(np.int64)
 
     def times() -> tuple[Times | None, NDArray[np.bool_]]:
         cells = [columns[name].filter(keep) for name in description.time]
@@ -123,7 +126,8 @@ def _skip_unkeyed(rows: Rows, unkeyed: NDArray[np.bool_], description: Descripti
         return rows.filter(~unkeyed, drop_nodes=False)  # These rows declare the nodes that are in no event.
     if description.options.unkeyed != "skip" or unkeyed.all():
         raise rows.table.refusal(
-            f"{rows.table.place(int(unkeyed.argmax()))} has no {description.event[0]!r}, so its event is not known",
+            f"{rows.table.place(int(unkeyed.argmax()))} has no {description.event[0]!r}, so its "
+            "event is not known",
             "give such rows the key above, as in merged cells, or leave them out, with",
             *[{"unkeyed": "above"}] * (not unkeyed[0]),
             {"event": ...} if unkeyed.all() else {"unkeyed": "skip"},
@@ -158,12 +162,14 @@ def _one_time_each(
     too_long = np.asarray(times[last] - times[first] > ONE_MOMENT) if are_dates else several
     if which is None and too_long.any():
         row = int(rows[last[too_long.argmax()]])
-        key = ", ".join(str(table.chunks(name)[row]) for name in description.event)
+        key, time = description.event, description.time
+        example = ", ".join(str(table.chunks(name)[row]) for name in key)
         raise table.refusal(
-            f"the event {key!r} has several times, such as in {table.place(row)}",
-            "make an event of each, or take its last or first time, or ignore the times, with",
+            f"the event {example!r} has several times, such as in {table.place(row)}",
+            "split it, or take its last or first time, or ignore the times, with",
             *_other_readings(table, description),
-            {"event": [*description.event, *description.time]},
+            *[{"event": [*key, *time]}] * make_groups(table, [*key, *time], description.members[0]),
+            *[{"window": "1d"}] * (are_dates and bool((times != times.normalize()).any())),
             {"several_times": "last"},
             {"several_times": "first"},
             {"time": False},

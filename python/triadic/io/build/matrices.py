@@ -60,11 +60,14 @@ def from_incidence(matrix: Any, nodes: Nodes | None = None, times: Times | None 
     return events_from_codes(incidence.indices.astype(np.uint32), nodes, np.diff(incidence.indptr), times)
 
 
-def _cells(table: Table, description: Description) -> sparse.csc_array:
+def _cells(table: Table, description: Description, reading: Reading) -> sparse.csc_array:
     """Return a grid's cells as numbers. A tick is 1, and a blank or a missing answer is 0."""
     missing = [
         float(own) for own in listed_values(description.options.missing) if re.fullmatch(r"-?[\d.]+", own)
     ]
+    used = {*description.members, *description.event, *description.time, table.names[0]}
+    if unused := [name for name in table.names if name not in used]:
+        reading.skipped(len(unused), "column", f"without ticks, such as {unused[0]!r}")
     rows, values = [], []
     for name in description.members:
         numbers = _numbers(table, name, listed_values(description.options.missing))
@@ -85,9 +88,10 @@ def _numbers(table: Table, name: str, missing: list[str]) -> NDArray[Any]:
             column = pc.replace_substring_regex(column, f"(?i)^({pattern})$", digit)
         numbers = to_numbers(column)
     if numbers is None:
-        row = int((~matches(column.cast(TEXT), r"^[-+.,\deE]*$")).argmax()) if is_text(column) else 0
+        row = int((~matches(column, r"^[-+.,\deE]*$")).argmax()) if is_text(column) else 0
         raise table.refusal(
-            f"in {table.place(row)} the column {name!r} holds {column[row].as_py()!r}, not a number or a tick",
+            f"in {table.place(row)} the column {name!r} holds {column[row].as_py()!r}, not a "
+            "number or a tick",
             "if that stands for nothing, give",
             {"missing": column[row].as_py()},
         )
@@ -103,12 +107,16 @@ def from_square_table(table: Table, description: Description, reading: Reading) 
         raise ValueError(
             f"it is not square: it has {len(table):,} rows and {len(description.members):,} columns"
         )
-    matrix, nodes = _cells(table, description), None
+    matrix, nodes = _cells(table, description, reading), None
     if description.row_names is not None:
         names = table[description.row_names]
         nodes = in_their_order(names, table.typed, reading).labels
-        order = pc.index_in(names.cast(TEXT), _column_names(table, description))
-        matrix = matrix if order.null_count else matrix[:, order.to_numpy()]
+        # The columns may be in another order than the rows, or in capitals.
+        spellings = names.cast(TEXT), _column_names(table, description)
+        for order in (pc.index_in(*spellings), pc.index_in(*map(pc.utf8_lower, spellings))):
+            if not order.null_count:
+                matrix = matrix[:, order.to_numpy()]
+                break
     elif table.has_header:
         nodes = in_their_order(_column_names(table, description), table.typed, reading).labels
     codes = set(np.unique(matrix.data)) - {1}
@@ -119,10 +127,13 @@ def from_square_table(table: Table, description: Description, reading: Reading) 
             {"missing": sorted(map(int, codes)) if len(codes) > 1 else int(min(codes))},
             {"missing": 0},
         )
-    if (matrix.data < 0).any() and description.options.weight is not False:
+    if (
+        negatives := np.unique(matrix.data[matrix.data < 0])
+    ).size and description.options.weight is not False:
+        is_code = len(negatives) == 1 and negatives[0] % 1 == 0
         raise Refusal(
-            f"it holds {matrix.data.min():g}; take that for no answer, or for an edge, with",
-            {"missing": float(matrix.data.min())},
+            f"it holds {negatives[0]:g}, but no weight can be negative; go on with",
+            *([{"missing": int(negatives[0])}] if is_code else []),
             {"weight": False},
         )
     reading.skipped(np.count_nonzero(matrix.diagonal()), "self-loop")
@@ -146,12 +157,12 @@ def from_incidence_table(table: Table, description: Description, reading: Readin
                 {"time": False},
             )
         reading.notes.append(Summary("times are the names of the columns"))
-    return from_incidence(_cells(table, description), nodes, times)
+    return from_incidence(_cells(table, description, reading), nodes, times)
 
 
 def ticked_members(table: Table, description: Description, reading: Reading) -> Rows:
     """Return the nodes of a one-hot table's rows."""
-    ticks = _cells(table, description).tocsr()
+    ticks = _cells(table, description, reading).tocsr()
     if (ticks.data < 0).any():
         raise Refusal(
             "a cell is negative; if it stands for nothing, give", {"missing": float(ticks.data.min())}

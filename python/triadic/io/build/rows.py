@@ -1,9 +1,9 @@
 """Reads a table's rows as events or as a graph, by the shape in its description."""
 
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-import pandas as pd
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
@@ -14,9 +14,10 @@ from ...data.internal import events_from_codes
 from ...data.times import Times, window_starts
 from ..description import Description
 from ..infer.advice import readings
+from ..infer.evidence import FLAG
 from ..lists import RUN_TOGETHER
 from ..options import Reading
-from ..table import Table, is_blank, is_text, mask, share, to_numbers
+from ..table import TEXT, Table, is_blank, mask, matches, share, to_numbers
 from .edges import graph_from_edges
 from .keyed import find_runs, keyed_events
 from .matrices import from_incidence_table, from_square_table, ticked_members
@@ -48,6 +49,7 @@ def from_table(table: Table, description: Description, reading: Reading) -> Even
                 "name the members with",
                 *readings(table, description.time),
             )
+        _check_not_ticks(rows, description)
         reading.skipped(len(table) - np.count_nonzero(rows.sizes), "row", "without members")
         rows = rows.filter(rows.sizes > 0)
     if description.shape in {"edges", "adjlist"}:
@@ -74,24 +76,40 @@ def _windowed(events: Events, description: Description) -> Events:
     return events if description.options.window is None else events.merge(description.options.window)
 
 
+def _check_not_ticks(rows: Rows, description: Description) -> None:
+    labels = rows.nodes.labels[:4].tolist()
+    is_inferred = description.options.format is None and not description.options.names_members
+    if (
+        is_inferred
+        and len(labels) < 4
+        and rows.sizes.max() > len(labels) + 1
+        and sum(bool(re.fullmatch(FLAG, str(own), re.I)) for own in labels) > 1
+    ):
+        raise rows.table.refusal(
+            f"the only nodes would be {', '.join(map(repr, labels))}, so it seems to be a table of ticks",
+            "say whether its rows are the events or the nodes with",
+            {"format": "onehot"},
+            {"format": "incidence"},
+        )
+
+
 def _check_some_group(events: Events, table: Table, description: Description) -> None:
     """Events of one member each are a sign of the wrong columns, unless those could not be plainer."""
     is_plain = (*description.event, *description.members) == ("event", "node")
     if is_plain or len(events) < 3 or events.sizes.max() > 1:
         return
-    name, now = description.members[0], {"event": description.event, "node": description.members[0]}
+    name = description.members[0]
     cells = table.head(name)
-    marks = [mark for mark in ";|,/+&" if share(cells, f"[{mark}]") > 0.2] + ["capitals"] * (
-        share(cells, RUN_TOGETHER) > 0.2
-    )
-    others = [own for own in readings(table, description.time) if own not in (now, {"members": name})]
+    patterns = {mark: f"[{mark}]" for mark in ";|,/+&"} | {"capitals": RUN_TOGETHER, "spaces": " "}
+    marks = [mark for mark, pattern in patterns.items() if share(cells, pattern) > 0.2]
+    others = [own for own in readings(table, description.time) if own != {"members": name}]
     has_window = [{"window": ...}] * (bool(description.time) and description.event == description.time)
     raise table.refusal(
         f"with the nodes in {name!r}, no event has two members",
         "read it otherwise with",
         *({"members": name, "member_sep": mark} for mark in marks[:2]),
         *has_window,
-        *others,
+        *(own for own in others if not marks or ... not in own.values()),
     )
 
 
@@ -118,6 +136,8 @@ def _graph(rows: Rows, description: Description, reading: Reading) -> Graph:
             f"{table.place(int(rows.leads.argmax()))} has several nodes in {description.members[0]!r}"
         )
     degrees = (rows.sizes - 1) * rows.leads
+    if not degrees.any() and len(degrees) > 2 and not description.label_type:
+        raise table.refusal("no row has both ends of an edge", "name their columns with", {"members": ...})
     if not degrees.all():
         reading.notes.append(f"{plural(int((degrees == 0).sum()), 'row')} without an edge: kept their nodes")
     is_target = np.repeat(degrees > 0, rows.sizes)
@@ -137,19 +157,12 @@ def _graph(rows: Rows, description: Description, reading: Reading) -> Graph:
 
 
 def _weights(table: Table, name: str, needed: NDArray[np.bool_]) -> NDArray[np.float64]:
-    column = table[name]
-    column = column if needed.all() else pc.if_else(needed, column, None)
+    column = table[name] if needed.all() else pc.if_else(needed, table[name], None)
     weights = to_numbers(column)
-    if weights is None:
-        cells = column.to_pandas() if is_text(column) else pd.Series([None] * len(column))
-        weights = pd.to_numeric(cells, errors="coerce").to_numpy(float)
-        weights[0] = weights[0] if np.isnan(weights[needed]).any() else np.nan
-    if (wrong := needed & ~np.isfinite(weights)).any():
-        row = int(wrong.argmax())
+    wrong = ~np.isfinite(weights) if weights is not None else ~matches(column.cast(TEXT), r"^[-+]?[\d.,]+$")
+    if weights is None or (wrong & needed).any():
+        row = int((wrong & needed).argmax())
         cell = "blank" if is_blank(column)[row] else repr(column[row].as_py())
-        raise table.refusal(
-            f"the weight in {table.place(row)} is {cell}, not a number",
-            "ignore weights with",
-            {"weight": False},
-        )
+        cause = f"the weight in {table.place(row)} is {cell}, not a number"
+        raise table.refusal(cause, "ignore weights with", {"weight": False})
     return weights.astype(np.float64, copy=False)

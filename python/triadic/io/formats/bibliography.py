@@ -16,7 +16,7 @@ from ..table import TEXT, Table
 _TAGS = {
     "ris": ("TY  -", ("AU", "A1"), ("PY", "Y1", "DA"), ("KW",), ("TI", "T1")),
     "wos": ("PT ", ("AU",), ("PY", "EA"), ("DE",), ("TI",)),
-    "medline": ("PMID-", ("AU",), ("DP",), ("MH", "OT"), ("TI",)),
+    "medline": ("TY  -", ("AU",), ("DP",), ("MH", "OT"), ("TI",)),
 }
 
 #: Authors, dates, keywords and title.
@@ -45,22 +45,24 @@ def _table(references: list[Reference], format: str) -> Table:
     )
 
 
+def _as_ris(lines: list[str]) -> str:
+    """Give each field one line and a tag of two letters. MEDLINE differs from RIS only in those."""
+    fields = []
+    for line in lines:
+        if match := re.match(r"([A-Z][A-Z\d]{1,3}) *-( .*|$)", line):
+            tag = "TY" if match[1] == "PMID" else match[1] if len(match[1]) == 2 else "UK"
+            fields.append(f"\n{tag}  - {match[2].strip()}")
+        else:
+            fields.append(f" {line.strip()}")
+    return "".join(fields)
+
+
 def parse_tagged(text: str, format: str) -> Table:
     rispy = require("rispy", "formats", f"reading {FORMATS[format]}")
     opening, *roles = _TAGS[format]
     end = "ER" if format == "wos" else "ER  - "
-    lines = [line.lstrip("\ufeff") for line in text.splitlines() if line.strip()]
-    text = "\n".join(lines)
-    if format != "wos":
-        # Each author of a MEDLINE record is one line too, once the other tags have two letters as in RIS.
-        text = (
-            re.sub(r"(?m)^(?!PMID)[A-Z]{3,4} ?- ", "ZZ  - ", text)
-            .replace("\nPMID-", "\nTY  -")
-            .replace("PMID-", "TY  -", format == "medline")
-        )
-        text = re.sub(r"(?m)^([A-Z][A-Z\d]) ?- ", r"\1  - ", text)
-        text = re.sub(r"\n(?![A-Z][A-Z\d]  -) *", " ", f"\n{text}".replace("\nER -", "\nER  -"))
-        opening = "TY  -"
+    lines = [line.lstrip("\ufeff") for line in text.replace("\xa0", " ").split("\n") if line.strip()]
+    text = "\n".join(lines) if format == "wos" else _as_ris(lines)
     # rispy would drop a record that is not ended, as the last often is not.
     text = f"\n{text}\n".replace(f"\n{opening}", f"\n{end}\n{opening}") + end
     tags = [tag for role in roles for tag in role]
@@ -71,7 +73,8 @@ def parse_tagged(text: str, format: str) -> Table:
     )
     references = []
     for record in records:
-        authors, dates, keywords, title = (next(filter(None, map(record.get, role)), []) for role in roles)
+        found: list[list[str]] = [next(filter(None, map(record.get, role)), []) for role in roles]
+        authors, dates, keywords, title = found
         keywords = " ".join(keywords).split(";") if format == "wos" else keywords
         references.append((authors, dates, keywords, " ".join(title)))
     return _table(references, format)
@@ -80,7 +83,7 @@ def parse_tagged(text: str, format: str) -> Table:
 def parse_bibtex(text: str, reading: Reading) -> Table:
     bibtexparser = require("bibtexparser", "formats", "reading BibTeX")
     if not hasattr(bibtexparser, "parse_string"):
-        raise ImportError("reading BibTeX needs bibtexparser 2: run `pip install --upgrade bibtexparser`")
+        raise ImportError("reading BibTeX needs bibtexparser 2: run `pip install -U bibtexparser`")
     from bibtexparser.middlewares.names import parse_single_name_into_parts, split_multiple_persons_names
     from pylatexenc.latex2text import LatexNodes2Text
 
@@ -102,7 +105,7 @@ def parse_bibtex(text: str, reading: Reading) -> Table:
             if name != "others"
         ]
         title = fields.get("title", "")
-        if (entry.key, title) not in seen or not entry.key:
+        if (entry.key, title) not in seen or not (entry.key and title):
             references.append(
                 (
                     names,
@@ -119,7 +122,7 @@ def parse_bibtex(text: str, reading: Reading) -> Table:
 
 
 def _entries(bibtexparser: Any, text: str) -> Iterator[Any]:
-    """Yield the entries, also those that the parser sets aside for a repeated key or field, as exports have."""
+    """Yield the entries, also those with a repeated key or field, which the parser sets aside."""
     logger = logging.getLogger("bibtexparser")
     level = logger.level
     logger.setLevel(logging.ERROR)

@@ -8,7 +8,6 @@ from datetime import UTC
 from email.message import Message
 from email.parser import BytesHeaderParser
 from email.utils import getaddresses, parsedate_to_datetime
-from itertools import takewhile
 from pathlib import Path
 
 import pyarrow as pa
@@ -27,6 +26,11 @@ def parse_mbox(path: Path, reading: Reading) -> Table:
             unpacked = Path(folder, "mbox")
             unpacked.write_bytes(read_bytes(path))
             path = unpacked
+        with path.open("rb") as file:
+            if not re.match(rb"\s*From ", file.read(1000)):
+                raise ValueError(
+                    "it is not mbox: it must start with a line such as 'From ann@example.org ...'"
+                )
         with closing(mailbox.mbox(path, create=False)) as box:
             headers = [_header(box, key) for key in box.iterkeys()]
     # A line of a body that starts with "From " looks like a message without a sender.
@@ -43,11 +47,12 @@ def parse_mbox(path: Path, reading: Reading) -> Table:
 
 def _header(box: mailbox.mbox, key: str) -> Message:
     with box.get_file(key) as file:
-        return BytesHeaderParser().parsebytes(b"".join(takewhile(bytes.strip, iter(file.readline, b""))))
+        lines = [*iter(lambda: file.readline().strip(b"\r\n"), b"")]
+    return BytesHeaderParser().parsebytes(b"\n".join(lines))
 
 
 def _addresses(message: Message, role: str) -> list[str]:
-    found = []
+    found: list[str] = []
     for field in map(str, message.get_all(role, [])):
         # The archives of mailing lists write "ann at example.org".
         field = " ".join(field.split()) if "@" in field else re.sub(r"(\S) at (\S+\.\w)", r"\1@\2", field)

@@ -40,12 +40,11 @@ def _with_igraph(text: str, format: str) -> Any:
             raise ValueError(f"it cannot be read as {FORMATS[format]}: {cause}") from error
 
 
-def _finish(network: Network, format: str, reading: Reading, are_text: bool = False) -> Events | Graph:
+def _finish(network: Network, format: str, reading: Reading, label_type: str | None = None) -> Events | Graph:
     """Labels that all spell integers become integers, and an edge that is repeated counts once."""
     labels = network.nodes.labels
-    if not are_text and all(
-        isinstance(own, str) and re.fullmatch(r"0|-?[1-9]\d{0,17}", own) for own in labels
-    ):
+    spell_integers = all(isinstance(own, str) and re.fullmatch(r"0|-?[1-9]\d{0,17}", own) for own in labels)
+    if label_type == "integer" or (label_type is None and spell_integers):
         network = replace(network, nodes=as_nodes(labels.astype(np.int64)))
     reading.notes.insert(0, Summary(FORMATS[format]))
     return from_network(replace(network, is_multigraph=False), reading)
@@ -83,12 +82,13 @@ def parse_graphml(text: str, reading: Reading) -> Events | Graph:
         igraph_network(graph, _LABEL_KEYS), directed=directed, weight_keys=("weight", "Weight", "Edge Weight")
     )
     return _finish(
-        network, "graphml", reading, LABEL_TYPE in graph.attributes() and graph[LABEL_TYPE] == "text"
+        network, "graphml", reading, graph[LABEL_TYPE] if LABEL_TYPE in graph.attributes() else None
     )
 
 
 def parse_gml(text: str, reading: Reading) -> Events | Graph:
-    graph = _with_igraph(text, "gml")
+    # VOSviewer writes keys such as weight<links>, which GML does not allow.
+    graph = _with_igraph(re.sub(r"(?m)^([ \t]*\w+)<.*>(?= )", r"\1Of", text), "gml")
     for key in {*_LABEL_KEYS} & {*graph.vs.attributes()}:
         graph.vs[key] = [html.unescape(own) if isinstance(own, str) else own for own in graph.vs[key]]
     return _finish(
@@ -126,7 +126,7 @@ def parse_dl(text: str, reading: Reading) -> Events | Graph:
             "it is UCINET DL with several relations or two modes, which is not read; export one matrix as CSV"
         )
     check_node_count(int((re.findall(r"(?i)\bn\s*=?\s*(\d+)", text[:1000]) or [0])[0]))
-    graph = _with_igraph(text.replace("\r", "").rstrip() + "\n", "dl")
+    graph = _with_igraph(text.rstrip() + "\n", "dl")
     return _finish(replace(igraph_network(graph), directed=not _is_symmetric(graph)), "dl", reading)
 
 
@@ -178,5 +178,7 @@ def parse_pajek(text: str, reading: Reading) -> Events | Graph:
 
 
 def _is_symmetric(graph: Any) -> bool:
+    if not graph.ecount():
+        return True
     matrix = graph.get_adjacency_sparse("weight" if "weight" in graph.es.attributes() else None)
     return not (matrix != matrix.T).nnz

@@ -1,5 +1,6 @@
 """Parquet, JSON and JSON Lines."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -63,7 +64,7 @@ def parse_json(text: str, reading: Reading) -> Table | Events | Graph:
             return _from_items(msgspec.json.decode(text, type=list), "JSON")
         keys = msgspec.json.decode(text, type=dict[str, msgspec.Raw])
     except (msgspec.DecodeError, RecursionError) as error:
-        if "trailing" in str(error):
+        if "trailing characters" in str(error):
             return parse_json_lines(text, reading)
         raise ValueError(f"it is not valid JSON: {error}") from error
     if "edge-dict" in keys:
@@ -84,7 +85,7 @@ def parse_json(text: str, reading: Reading) -> Table | Events | Graph:
 
 
 def parse_json_lines(text: str, reading: Reading) -> Table | Events | Graph:
-    if text.lstrip()[:200].replace(" ", "").replace("\n", "").replace("\r", "").startswith("[{"):
+    if text.lstrip()[:200].replace(" ", "").replace("\n", "").startswith("[{"):
         return parse_json(text, reading)
     try:
         return _from_items(msgspec.json.Decoder().decode_lines(text), "JSON Lines")
@@ -99,6 +100,11 @@ def _from_items(items: list[Any], source: str) -> Table | Events:
         return Events(items)
     if kinds != {dict}:
         raise ValueError("it must hold either objects, one for each row, or arrays of members")
+    if isinstance(items[0].get("issued"), dict):
+        # CSL JSON, as Zotero and Crossref write it, nests the year.
+        items = [
+            {"year": "".join(re.findall(r"\d{4}", str(item.get("issued")))[:1]), **item} for item in items
+        ]
     return Table.from_records(items, source)
 
 

@@ -1,13 +1,15 @@
 """Makes a table of the rows of a text or a sheet, and counts those that hold no data."""
 
-from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import SupportsInt
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ..._advice import Refusal
+from ..._advice import Omission, Refusal
 from ..._checks import plural
 from ..infer import vocabulary as words
 from ..infer.exports import find_export, is_exact
@@ -16,77 +18,74 @@ from ..options import Reading
 from ..table import TEXT, Column, Table, distinct_names, is_blank, mask, matches, plain, to_columns
 
 #: A row of units, below the header, has only such cells; and a row of totals starts with this.
-_UNIT = r"^(-?|\(.*\)|[$€£%]|\[[^'\"\d,]*\])$"
+_UNIT = r"^(-|\(.*\)|[$€£%]|\[[^'\"\d,]*\])$"
 _TOTAL = r"(?i)^(grand )?totals?:?$"
 
 
-def lines_table(lines: Column, layout: Layout, reading: Reading) -> Table:
-    """Return the table of lines that have no header."""
+def lines_table(lines: Column, layout: Layout, reading: Reading, n_comments: int = 0) -> Table:
+    """Return the table of lines that have no header. Comments are among the empty ones."""
     sizes = lines.value_lengths().to_numpy()
     filled = np.flatnonzero(~is_blank(lines.flatten()))
     starts = np.cumsum(sizes) - sizes
     row = np.repeat(np.arange(len(sizes)), sizes)[filled]
     keep = np.bincount(row, minlength=len(sizes)) > 0
-    _note_empty(~keep, reading)
+    _note_empty(int((~keep).sum()) - n_comments, reading)
     # Columns that are blank to the end are only the trace of a trailing separator.
     width = int((filled - starts[row]).max(initial=0)) + 1
     lines = pc.list_slice(lines, 0, width) if width < sizes.max(initial=0) else lines
     return Table.from_lines(lines, numbers=range(layout.start + 1, 2**31)).filter(keep)
 
 
-def headed_table(columns: list[Column], layout: Layout, reading: Reading) -> Table:
+def headed_table(columns: list[Column], layout: Layout, reading: Reading, n_comments: int = 0) -> Table:
     """Return the table of the columns under a header, of which there may be more than it names."""
     header = layout.header
     assert header is not None
     if len(columns) > len(header):
         columns = _fitted_columns(columns, layout, reading)
     table = Table(distinct_names(header), columns, typed=False, numbers=range(layout.start + 1, 2**31))
-    empty = _rows_where(columns, lambda column, _: is_blank(column))
-    _note_empty(empty, reading)
+    with ThreadPoolExecutor() as pool:
+        empty, repeats = pool.map(partial(_rows_that_are, columns), ([""] * len(header), header))
+    _note_empty(np.count_nonzero(empty) - n_comments, reading)
     if is_exact(header):
         return table.filter(~empty)
-    repeats = _rows_where(
-        columns[::-1], lambda column, at: _equals(column, header[-1 - at], at == len(header) - 1)
-    )
     repeats &= len(header) > 1
-    reading.skipped(repeats.sum(), "repeated header")
+    reading.skipped(np.count_nonzero(repeats), "repeated header")
     drop = empty | repeats
-    if len(header) > 1 and not drop.all():
+    if len(header) > 1 and np.count_nonzero(drop) + 1 < len(drop):
         first, last = int(drop.argmin()), len(drop) - 1 - int(drop[::-1].argmin())
-        ends = [pa.array([column[row].as_py() for column in columns], TEXT) for row in (first, last)]
-        is_units = matches(ends[0], _UNIT).all() and not matches(ends[0], r"\d").any()
-        is_total = matches(ends[1][:1], _TOTAL).all() and matches(ends[1][1:], r"^[-+$€£%\d.,\s]*$").all()
-        is_total = is_total and mask(pc.equal(columns[0], ends[1][0])).sum() == 1
+        top, bottom = (pa.array([column[row].as_py() for column in columns], TEXT) for row in (first, last))
+        above_numbers = matches(bottom, r"^[-+]?[\d.,]+$") & matches(top, r"^\D{1,10}$")
+        is_units = (matches(top, f"{_UNIT}|^$") | above_numbers).all() and matches(top, _UNIT).any()
+        is_total = matches(bottom[:1], _TOTAL).all() and matches(bottom[1:], r"^[-+$€£%\d.,\s]*$").all()
+        is_total = is_total and mask(pc.equal(columns[0], bottom[0])).sum() == 1
         for row, found, kind in ((first, is_units, "row of units"), (last, is_total, "row of totals")):
             reading.skipped(found, kind)
             drop[row] |= found
     return table.filter(~drop)
 
 
-def _equals(column: Column, text: str, starts_line: bool) -> NDArray[np.bool_]:
-    """Where files were joined, a header may start with a byte-order mark."""
-    return mask(pc.equal(pc.utf8_ltrim(column, '\ufeff"') if starts_line else column, text))
-
-
-def _rows_where(columns: list[Column], test: Callable[[Column, int], NDArray[np.bool_]]) -> NDArray[np.bool_]:
-    """Return the rows whose cells all pass a test. Later columns are tested only where that is still open."""
-    found = test(columns[0], 0).copy()
-    for position, column in enumerate(columns[1:], 1):
-        if not found.any():
-            break
-        found[found] = test(column.filter(found), position)
+def _rows_that_are(columns: list[Column], cells: list[str]) -> NDArray[np.bool_]:
+    """Return the rows with just these cells. Most columns are tested only where the last one agrees."""
+    agrees = pc.equal(columns[-1], cells[-1])
+    if not pc.any(agrees).as_py():
+        return np.zeros(len(agrees), bool)
+    found = mask(agrees).copy()
+    for column, cell in zip(columns[:-1], cells, strict=False):
+        # Where files were joined, a header may start with a byte-order mark.
+        found[found] = mask(pc.equal(pc.utf8_ltrim(column.filter(found), "\ufeff"), cell))
     return found
 
 
-def _note_empty(empty: NDArray[np.bool_], reading: Reading) -> None:
-    if count := int(empty.sum()):
-        reading.notes.append(f"skipped {plural(count, 'row')} without data")
+def _note_empty(count: SupportsInt, reading: Reading) -> None:
+    """Nothing is lost with these, so only `info` mentions them."""
+    if int(count):
+        reading.notes.append(f"skipped {plural(int(count), 'empty row')}")
 
 
 def _fitted_columns(columns: list[Column], layout: Layout, reading: Reading) -> list[Column]:
     assert layout.header is not None
     width = len(layout.header)
-    long = ~_rows_where(columns[width:], lambda column, _: is_blank(column))
+    long = ~_rows_that_are(columns[width:], [""] * (len(columns) - width))
     if not long.any():
         return columns[:width]
     cells = zip(*(column.filter(long).to_pylist() for column in columns), strict=True)
@@ -110,18 +109,18 @@ def fitted(rows: list[Cells], numbers: list[int], layout: Layout, reading: Readi
     if remedy is None:
         row = rows[long[0]]
         raise Refusal(
-            f"line {numbers[long[0]]:,}, {layout.sep.join(row)[:60]!r}, has {len(row)} cells, but the header has "
+            f"line {numbers[long[0]]:,}, {layout.sep.join(row)[:60]!r}, has {len(row)} cells, but "
+            "the header has "
             f"{len(header)}; leave out such rows, or their last cells, or join those into one, with",
             *({"long_rows": remedy} for remedy in ("skip", "trim", "join")),
         )
-    last = len(header) - 1
+    last, sep = len(header) - 1, ", " if layout.sep == "," else layout.sep
     for position in long:
         row = rows[position]
-        joined = [*row[:last], (", " if layout.sep == "," else layout.sep).join(row[last:])]
-        rows[position] = {"skip": [], "trim": row[: last + 1], "join": joined}[remedy]
-    if remedy != "join":
-        reading.skipped(
-            len(long),
-            *("row", "with too many cells") if remedy == "skip" else ("end", "of rows with too many cells"),
-        )
+        rest = {"skip": [], "trim": row[last:][:1], "join": [sep.join(row[last:])]}[remedy]
+        rows[position] = row[:last] + rest if rest else []
+    if remedy == "skip":
+        reading.notes.append(Omission(f"emptied {plural(len(long), 'row')} with too many cells"))
+    if remedy == "trim":
+        reading.notes.append(Omission(f"cut {plural(len(long), 'row')} to the header's {len(header)} cells"))
     return rows

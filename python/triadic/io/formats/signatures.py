@@ -51,6 +51,7 @@ _OTHERS = {
     r"LEDA\.GRAPH": ("a LEDA graph", "GraphML"),
     r"(c\b.*\s+)*p (edge|col|sp|max) \d": ("DIMACS", "an edge list"),
     r"(?i)(\s*%.*)*\s*@relation\b": ("Weka ARFF", "CSV"),
+    r"(-?\d+ )+-1 -2 *\r?\n": ("a list of sequences for SPMF", "one group a line"),
     r"\s*%0 \w": ("EndNote's tagged format", "RIS"),
     r"\s*BEGIN:V(CALENDAR|CARD)": ("iCalendar or vCard", "CSV"),
     r"commit [0-9a-f]{40}\b": ("the output of git log", "nothing: give the repository's folder"),
@@ -79,14 +80,17 @@ def text_format(start: bytes, suffix: str) -> str | None:
     """Return the format of a text, or None for a delimited one."""
     if suffix in {".hif", ".jsonl", ".ndjson"}:
         return _EXTENSIONS[suffix]
-    text = start.decode("utf-8-sig", "ignore").replace("\r\n", "\n").replace("\r", "\n")
-    return next(
-        (name for name, pattern in _SIGNATURES.items() if _has(text, pattern)), _EXTENSIONS.get(suffix)
-    )
+    text = start.decode("utf-8-sig", "ignore").replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
+    # A table's cell may quote a whole reference.
+    anchor = r"\A\s*" if suffix in {".csv", ".tsv"} else ""
+    found = (name for name, pattern in _SIGNATURES.items() if _has(text, f"{anchor}(?:{pattern})"))
+    return next(found, _EXTENSIONS.get(suffix))
 
 
-def check_is_read(start: bytes) -> None:
+def check_is_read(start: bytes, suffix: str) -> None:
     """Refuse a known format that is not read, by its name."""
+    if suffix == ".hgr":  # Its first line holds counts, which look like a group.
+        raise ValueError("it is hMETIS, which is not read; save it as one group a line")
     text = start.removeprefix(b"\xef\xbb\xbf").decode("latin-1")
     for pattern, (name, instead) in _OTHERS.items():
         if _has(text, rf"\A(?:{pattern})"):

@@ -4,7 +4,21 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..table import HEAD_ROWS, TEXT, Column, Table, is_blank, is_list, is_text, mask, plain, share, to_numbers
+from ..table import (
+    HEAD_ROWS,
+    TEXT,
+    Column,
+    Table,
+    bare_name,
+    is_blank,
+    is_list,
+    is_text,
+    mask,
+    plain,
+    share,
+    to_numbers,
+)
+from .vocabulary import is_unnamed
 
 #: The ways in which a one-hot table says yes, and no.
 YES, NO = r"1|1\.0+|true|t|yes|y|x|✓|✔", r"0|0\.0+|false|f|no|n|\?|-|na|nan"
@@ -20,10 +34,12 @@ _EPOCH = 1e8
 
 
 def as_numbers(column: Column) -> np.ndarray | None:
+    """Return the cells as finite numbers, or None. One that reading will ask about counts as a fraction."""
     try:
-        return to_numbers(column) if len(column) else None
+        numbers = to_numbers(column) if len(column) else None
     except ValueError:
-        return np.full(len(column), 0.5)  # Numbers with an unclear comma; reading them will ask.
+        return np.full(len(column), 0.5)
+    return None if numbers is None else np.nan_to_num(numbers, posinf=0.5, neginf=0.5)
 
 
 def holds_dates(column: Column) -> bool:
@@ -54,11 +70,13 @@ def holds_clock_times(column: Column) -> bool:
     return pa.types.is_time(column.type) or share(column, r"^\d\d?:\d\d") > 0.8
 
 
-def holds_flags(column: Column) -> bool:
-    """Whether every cell says yes or no."""
+def share_of_ticks(column: Column) -> float:
+    """Return the share of the cells that say yes or no."""
     if pa.types.is_nested(column.type) or pa.types.is_binary(column.type):
-        return False
-    return not len(column) or share(column.cast(TEXT), f"(?i)^({FLAG})$") == 1
+        return 0.0
+    if (numbers := as_numbers(column)) is not None:
+        return float(np.isin(numbers, (0, 1)).mean())
+    return share(column.cast(TEXT), f"(?i)^({FLAG})$") if len(column) else 1.0
 
 
 def counts_up(column: Column) -> bool:
@@ -67,6 +85,16 @@ def counts_up(column: Column) -> bool:
         column = pc.replace_substring_regex(column, r"^\D{0,12}(\d+)$", r"\1")
     numbers = as_numbers(column)
     return numbers is not None and len(numbers) > 1 and bool((np.diff(numbers) == 1).all())
+
+
+def is_index(table: Table, name: str) -> bool:
+    """Whether a column only tells the rows apart, as the index that pandas or R saves does."""
+    cells = table.head(name)
+    return (
+        table.has_header
+        and is_unnamed(name)
+        and (counts_up(cells) or not (bare_name(name) or repeats(cells)))
+    )
 
 
 def is_sorted(column: Column) -> bool:

@@ -5,14 +5,14 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
 from ..options import Options, listed
 from ..table import squeeze
 from .evidence import FLAG
 from .exports import find_export, is_exact
-from .vocabulary import is_known
+from .vocabulary import LIST, is_known, named
 
 WHITESPACE = " "
 #: In order of preference: a tab is hardly ever part of a cell, but a space often is.
@@ -24,7 +24,8 @@ MAX_TITLE_ROWS = 20
 MARKED, SPACED = r"^([#%]|```)", r"^([#%]+( |$)|##|%|```)"
 
 _NUMBER = re.compile(r"[-+]?(\d[\d,]*\.?\d*|\.\d+)([eE][-+]?\d+)?")
-_NOT_A_NAME = re.compile(rf"[-+.]?\d.*|{FLAG}", re.IGNORECASE)
+_TICK = re.compile(FLAG, re.IGNORECASE)
+_NOT_A_NAME = re.compile(r"[-+.]?\d.*|true|false", re.IGNORECASE)
 
 Cells = list[str]
 
@@ -110,10 +111,10 @@ def _comment_pattern(lines: list[str], options: Options) -> str | None:
         return SPACED
     if data and all(map(_NUMBER.fullmatch, words)):
         return MARKED
-    is_data = (
-        not data or any(word.startswith("#") for word in words) or not lines[len(tagged) - 1].startswith("#")
+    has_hashtags = not data or any(word.startswith("#") for word in words) or data[0] in lines[: len(tagged)]
+    return (
+        SPACED if has_hashtags or lines[0][1] in ",;\t" or all(words & {*own} for own in tagged) else MARKED
     )
-    return SPACED if is_data or lines[0][1] in ",;\t" or all(words & {*cells} for cells in tagged) else MARKED
 
 
 def _commented_header(comments: list[str], sep: str, width: int) -> Cells | None:
@@ -128,10 +129,12 @@ def _commented_header(comments: list[str], sep: str, width: int) -> Cells | None
 def _separator(samples: dict[str, list[Row]], options: Options) -> str:
     """Prefer the separator that reveals a header, then one that gives a rectangle, then one that splits."""
     headers = {sep: rows[at].cells for sep, rows in samples.items() if (at := _named_row(rows, options)) >= 0}
-    if re.search("[;,|]", "".join(headers.get(WHITESPACE, ""))):
-        del headers[WHITESPACE]
+    if re.search("[;,|]", "".join(headers.get(WHITESPACE, ""))) or len(headers.get("\t", "")) > 1:
+        headers.pop(WHITESPACE, None)
     if tables := [sep for sep, header in headers.items() if len(header) > 1]:
-        return max(tables, key=lambda sep: _count_known(headers[sep], options))
+        return max(
+            tables, key=lambda sep: (bool(find_export(headers[sep])[0]), _count_known(headers[sep], options))
+        )
     if headers:
         return "\t"  # One named column, whose cells may hold any of the others.
     split = {sep: sum(len(row.cells) > 1 for row in rows[len(rows) // 4 :]) for sep, rows in samples.items()}
@@ -158,22 +161,27 @@ def _named_row(rows: list[Row], options: Options) -> int:
     for position, (cells, *_) in enumerate(rows[:MAX_TITLE_ROWS]):
         if is_exact(cells) or find_export(cells)[0]:
             return position
-        count, below = _count_known(cells, options), [row.cells for row in rows[position + 1 :]]
-        if count <= most:
-            continue
-        # A word such as "user" or "date" may be data, as in a list of tags. The row is then shorter
-        # than the others, or the word recurs below it.
-        known = {cell for cell in cells if is_known(cell) or (count < 2 and cell)}
-        recurs = any(known & {*other} and other != cells for other in below)
-        too_short = sum(len(other) > len(cells) for other in below) > len(below) / 4
-        is_data = (recurs and (too_short or count < max(2, len(cells)))) or (
-            count < 2 and (too_short or any(map(_NUMBER.fullmatch, cells)))
-        )
-        # Rows above a header are shorter than it, apart from a few such as "Exported,2024".
-        n_long = sum(len(row.cells) >= max(len(cells), 2) for row in rows[:position])
-        if not (is_data or (n_long and (count < min(len(cells), 3) or n_long > 5))):
+        # Below a clear header, a row that is as long is data, whatever words it holds.
+        is_below_header = most > 1 and len(rows[best].cells) >= len(cells) > 2
+        count = _count_known(cells, options)
+        if count > most and not is_below_header and not _is_data(rows, position, count):
             best, most = position, count
     return best
+
+
+def _is_data(rows: list[Row], position: int, n_known: int) -> bool:
+    """A word such as "user" or "date" may be data, as in a list of tags."""
+    cells, below = rows[position].cells, [row.cells for row in rows[position + 1 :]]
+    known = {cell for cell in cells if is_known(cell) or (n_known < 2 and cell)}
+    recurs = any(known & {*other} and other != cells for other in below)
+    # Rows above a header are shorter than it, apart from a few such as "Exported,2024".
+    n_long = sum(len(row.cells) >= max(len(cells), 2) for row in rows[:position])
+    if (recurs and n_known < max(2, len(cells))) or (n_long and (n_known < min(len(cells), 3) or n_long > 5)):
+        return True
+    if sum(len(other) > len(cells) for other in below) > len(below) / 4:
+        # Many rows are longer. Only a clear header, or one that ends in a list, is still taken for one.
+        return recurs or n_long > 0 or n_known < 2 or not (len(cells) > 2 or named(cells[-1:], LIST))
+    return n_known < 2 and any(map(_NUMBER.fullmatch, cells))
 
 
 def find_header(rows: list[Row], options: Options) -> tuple[Cells | None, int, int, int]:
@@ -182,12 +190,19 @@ def find_header(rows: list[Row], options: Options) -> tuple[Cells | None, int, i
     width = Counter(row.width for row in body).most_common(1)[0][0]
     n_above, has_header = (0, False) if options.header is False else _rows_above(rows, body, options)
     header = rows[n_above - 1].cells if has_header else None
-    # R leaves the column of row names out of the header.
-    if header and all(len(row.cells) == len(header) + 1 for row in rows[n_above:]):
-        first = [row.cells[0] for row in rows[n_above:]]
-        if first in (header[: len(first)], [str(number + 1) for number in range(len(first))]):
-            header = ["", *header]
+    if header and _lacks_its_corner(header, rows[n_above:]):
+        header = ["", *header]
     return header, n_above - has_header, rows[n_above - 1].end if n_above else 0, width
+
+
+def _lacks_its_corner(header: Cells, rows: list[Row]) -> bool:
+    """R leaves the column of row names out of the header."""
+    first, numbers = [row.cells[0] for row in rows], [str(number + 1) for number in range(len(rows))]
+    is_short = len(rows) > 1 and all(len(row.cells) == len(header) + 1 for row in rows)
+    return is_short and (
+        first == header[: max(len(rows), SAMPLE_ROWS - 1)]
+        or (first == numbers and not _NUMBER.fullmatch(header[0]))
+    )
 
 
 def _rows_above(rows: list[Row], body: list[Row], options: Options) -> tuple[int, bool]:
@@ -198,36 +213,45 @@ def _rows_above(rows: list[Row], body: list[Row], options: Options) -> tuple[int
     usual = Counter(len(row.cells) for row in body).most_common(1)[0][0]
     if options.header:
         return next(position for position, length in enumerate(lengths) if length >= usual) + 1, True
-    if len(rows) > 1 and lengths[0] >= max(lengths) and (not first[0] or _is_made_up(first, body)):
+    is_widest = len(rows) > 1 and lengths[0] >= max(lengths)
+    if (is_widest and (not first[0] or _is_made_up(first, body))) or _lacks_its_corner(first, rows[1:]):
         return 1, True
 
     # Text above a column of numbers, dates or ticks is a title or a header.
-    columns = [[row.cells[at] for row in body if row.cells[at:] and row.cells[at]] for at in range(usual)]
-    typed = [at for at, cells in enumerate(columns[:8]) if cells and all(map(_NOT_A_NAME.fullmatch, cells))]
-    n_above = 0
-    for position, (cells, *_) in enumerate(rows[: min(MAX_TITLE_ROWS, len(rows) // 2)] if typed else []):
-        if (
-            not cells[0]
-            or not all(_NOT_A_NAME.fullmatch(cells[at]) for at in typed if cells[at:] and cells[at])
-            or len(cells) <= typed[0]
-        ):
-            n_above = position + 1
-        elif len(cells) >= usual:
-            break
-    if typed:
+    columns = [[row.cells[at] for row in body if any(row.cells[at : at + 1])] for at in range(min(usual, 8))]
+    are_ticks = len(columns) > 2 and all(_TICK.fullmatch(cell) for cells in columns[1:] for cell in cells)
+    is_value = (_TICK if are_ticks else _NOT_A_NAME).fullmatch
+    if typed := [at for at, cells in enumerate(columns) if cells and all(map(is_value, cells))]:
+        n_above = 0
+        for position, (cells, *_) in enumerate(rows[: min(MAX_TITLE_ROWS, len(rows) // 2)]):
+            own = [cells[at] for at in typed if any(cells[at : at + 1])]
+            has_corner = not cells[0] and max(lengths[:position], default=0) < usual
+            if has_corner or 2 * sum(map(bool, map(is_value, own))) < max(len(own), 1):
+                n_above = position + 1
+            elif len(cells) >= usual:
+                break
         return n_above, n_above > 0 and lengths[n_above - 1] >= usual > 1
-    # Otherwise a title is a short row of prose above rows of one length.
+    # Otherwise a title is set off by the only empty row, or is a short row of prose above rows of one length.
+    gaps = [after.end - before.end > 1 for before, after in pairwise(rows)]
+    if (
+        lengths[0] == 1
+        and gaps[:1] == [True]
+        and not any(gaps[1:])
+        and not any(first[0] in row.cells for row in rows[1:])
+    ):
+        return 1, False
     n_short = next(position for position, length in enumerate(lengths) if length >= usual)
     are_titles = {*lengths[n_short:]} == {usual} and all(" " in row.cells[0] for row in rows[:n_short])
     return (n_short if are_titles and n_short <= MAX_TITLE_ROWS else 0), False
 
 
 def _is_made_up(cells: Cells, body: list[Row]) -> bool:
-    """Whether a program named the columns: V1, V2, V3, or 0, 1, 2 above text."""
+    """Whether a program named the columns: V1, V2, V3, or 0, 1, 2, 3 above text or ticks."""
     series = [re.fullmatch(r"(\D*)(\d{1,4})", cell) for cell in cells]
     if len(cells) < 2 or not series[0] or series[0][2] not in "01":
         return False
     prefix, start = series[0][1], int(series[0][2])
     counted = cells == [f"{prefix}{start + step}" for step in range(len(cells))]
     alike = re.compile(rf"{re.escape(prefix)}\d+(\.0)?")
-    return counted and not any(alike.fullmatch(cell) for row in body for cell in row.cells)
+    values = {cell for row in body for cell in row.cells}
+    return counted and (not any(map(alike.fullmatch, values)) or (len(cells) > 3 and values <= {"0", "1"}))

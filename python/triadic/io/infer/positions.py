@@ -10,6 +10,7 @@ from ..table import HEAD_ROWS, Column, Table, is_blank, mask, share
 from . import evidence
 from . import vocabulary as words
 from .advice import readings
+from .separators import holds_lists
 
 Names = tuple[str, ...]
 
@@ -20,7 +21,11 @@ def check_first_row(table: Table, options: Options) -> None:
         return
     first, below = table.lines[0].values, table.lines[1:]
     is_padded = pc.min(table.lines.value_lengths()).as_py() == len(table.names)
-    if is_padded and not share(first, r"[\d@]|^$") and not mask(pc.is_in(below.flatten(), first)).any():
+    if (
+        is_padded
+        and not share(first, r"[\d@]|^$" + "|[,;|]" * (len(first) == 1))
+        and not mask(pc.is_in(below.flatten(), first)).any()
+    ):
         cause = f"the first row, {', '.join(first.to_pylist())[:80]!r}, could be a header or data"
         raise Refusal(f"{cause}; say which with", {"header": True}, {"header": False})
 
@@ -29,17 +34,14 @@ def by_position(
     table: Table, names: list[str], options: Options, wanted: Wanted, event: Names, time: Names
 ) -> Description:
     """Describe columns by their order, where the format or their values allow only one reading."""
-    if (
-        table.has_header
-        and len(names) > 2
-        and words.is_unnamed(names[0])
-        and evidence.counts_up(table.head(names[0]))
-    ):
+    if len(names) > 2 and evidence.is_index(table, names[0]):
         names = names[1:]
     if options.format == "groups" and names:
         return _groups(table, names)
     if event and names and (options.format == "long" or len(names) == 1):
         return Description(shape="long", members=(names[0],))
+    if len(names) == 1 and not event and holds_lists(table.head(names[0])):
+        return Description(shape="wide", members=(names[0],))
     if len(names) < 2 or event or options.format in {"long", "wide"}:
         raise _unknown(table, time, *[{"sep": ...}] * (len(table.names) == 1))
     if options.format == "adjlist":
@@ -57,8 +59,15 @@ def by_position(
     if len(names) > 2 and _are_words(heads[1:]) and (not table.has_header or evidence.overlap(*heads[:2])):
         return _lines(table, names, wanted)
     if not _are_ends(table, names, wanted):
-        raise _unknown(table, time, {"format": "edges" if len(names) < 5 else "groups"})
+        formats = ["edges"] * (len(names) < 5) + ["groups"] * (not table.has_header and len(names) > 2)
+        if len(names) > 3 and all(evidence.as_numbers(cells) is not None for cells in heads[1:]):
+            formats += ["onehot", "incidence"]
+        raise _unknown(table, time, *({"format": format} for format in formats))
     found = _edges(table, names)
+    if found.weight and found.time and wanted != "graph" and evidence.as_numbers(heads[0]) is not None:
+        cause = "its rows could be timed edges, or ratings whose two columns of ids only seem alike"
+        ratings = {"event": names[0], "node": names[1], "time": found.time[0], "several_times": "last"}
+        raise table.refusal(cause, "say which with", {"format": "edges"}, ratings)
     if found.weight and not (time or found.time) and (third := evidence.as_numbers(heads[2])) is not None:
         # Numbers after two nodes could be weights, times or further members.
         is_clear = wanted == "graph" or (wanted is None and (third % 1).any())
@@ -92,16 +101,21 @@ def _are_ends(table: Table, names: list[str], wanted: Wanted) -> bool:
     numbers = [own for own in map(evidence.as_numbers, heads) if own is not None]
     if any((own % 1).any() for own in numbers) or any(map(evidence.holds_dates, heads)):
         return False
-    if table.has_header and numbers:
+    if table.has_header and numbers and not words.named(names[:2], words.ENDS):
         # Unrelated columns of small numbers share values too.
-        are_ids = all(map(words.is_id, names[:2])) and wanted != "graph"
-        if are_ids or len(names) > 4 or any(map(words.is_known, names[:2])):
+        are_ids = all(map(words.is_id, names[:2])) and not words.series(names[:2])
+        if (are_ids and wanted != "graph") or len(names) > 4 or any(map(words.is_known, names[:2])):
             return False
     if evidence.are_alike(table, *names[:2]):
         return True
-    is_matching = not table.has_header and len(numbers) != 1 and not all(map(evidence.repeats, heads))
+    # Two kinds of thing are a graph only where one is asked for. Too few rows may share nothing by chance.
+    both_repeat = all(map(evidence.repeats, heads)) and len(table) > 5
+    is_matching = not table.has_header and len(numbers) != 1 and not both_repeat
+    is_bipartite = wanted == "graph" and (
+        both_repeat or not table.has_header or (len(table) < 6 and len(numbers) != 1)
+    )
     return (len(names) == 2 or evidence.could_be_times(table.head(names[2]))) and (
-        wanted == "graph" or is_matching
+        is_bipartite or is_matching
     )
 
 
@@ -125,10 +139,12 @@ def _lines(table: Table, names: list[str], wanted: Wanted) -> Description:
         raise _unclear_rows(table, "groups", "edges")
     rest = {"members": _groups(table, names[1:]).members}
     if len(heads[0]) > 9 and evidence.counts_up(heads[0]):
-        cause = "the first cells count up, so they could number the rows, have the rest as neighbours, or be members"
+        cause = "the first cells count up: they could number the rows, have neighbours, or be members"
         raise table.refusal(cause, "say which with", rest, {"format": "adjlist"}, {"format": "groups"})
     kinds = {own for own, part in zip(numeric, filled, strict=True) if part > 0.5}
-    is_prose = max(share(cells, r"^.{120}|[{}<>=]|^[(\[]|[,:;]$") for cells in heads) > 0.2
+    is_prose = (
+        max(share(cells, r"^.{120}|[{}<>=]|^[(\[]|[,:;]$| \pL+ .*\p{Ll}{3}[.?!]$") for cells in heads) > 0.2
+    )
     if is_prose or (len(kinds) > 1 and len(table) > 4):
         raise _unknown(table, (), *[rest] * numeric[0], {"format": "groups"})
     return _groups(table, names)
@@ -148,13 +164,16 @@ def _contacts(names: list[str], time: Names) -> Description:
 
 
 def _edges(table: Table, names: list[str]) -> Description:
-    """Two nodes, then perhaps a weight, and perhaps a time. Among named columns, a name decides."""
+    """Two nodes, then perhaps a weight, and perhaps a time. Under a header, no other could be the weight."""
     time = [name for name in names[2:4] if evidence.holds_timestamps(table.head(name))][:1]
     weight = [name for name in names[2:3] if name not in time and len(table.head(name))]
-    if table.has_header and (words.named(names, words.MEASURE) or len(names) > 3 + len(time)):
-        weight = []
-    if table.has_header and weight and evidence.as_numbers(table.head(weight[0])) is None:
-        weight = []
+    if table.has_header:
+        numeric = [
+            name
+            for name in names[2:]
+            if name not in time and evidence.as_numbers(table.head(name)) is not None
+        ]
+        weight = weight if weight == numeric and not words.named(names, words.WEIGHT) else []
     return Description(
         shape="wide", members=tuple(names[:2]), time=tuple(time), weight=next(iter(weight), None)
     )

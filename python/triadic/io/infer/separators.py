@@ -30,13 +30,15 @@ def pieces_of(cells: Column, sep: str) -> tuple[Column, np.ndarray]:
 
 
 def _trade_places(pieces: Column, first: np.ndarray) -> float:
-    """Return the share of the first pieces that also occur later, as members do and parts of a label do not."""
+    """Return the share of first pieces that also occur later. Members do; parts of a label do not."""
     return float(mask(pc.is_in(pieces.filter(first), pieces.filter(~first))).mean()) if first.any() else 0.0
 
 
 def holds_lists(cells: Column) -> bool:
     """Whether the cells are lists, judging by their values alone."""
-    if share(cells, _CERTAIN["list"]) == 1:
+    if share(cells, _CERTAIN["list"]) == 1 or (
+        share(cells, "^#.* #") > 0.2 and share(cells, _CERTAIN["spaces"]) == 1
+    ):
         return True
     splits = (pieces_of(cells, mark) for mark in ";|," if share(cells, f"[{mark}]") > 0.2)
     return any(
@@ -100,17 +102,17 @@ def _among_commas(table: Table, name: str, cells: Column) -> str | None:
             return "and"
         if not of_authors:
             raise _unclear(table, cells, joined, "commas and and", ",", "and")
-    pieces, position = pieces_of(cells, ",")
-    if (
-        share(pieces.filter(position % 2 == 1), f"^({INITIALS})( (and|&) .*)?$") > 0.5
-        and share(cells, r"^\p{Lu}\S*\p{Ll}") > 0.5
-    ):
+    pieces, position = pieces_of(cells, "commas and and" if of_authors else ",")
+    surnames, initials = position % 2 == 0, rf"^({INITIALS})( [JS]r\.?)?( (and|&) .*)?$"
+    after, before = (share(pieces.filter(own), initials) for own in (~surnames, surnames))
+    if after > 0.5 and before < 0.2 and share(pieces.filter(surnames), r"\p{Lu}") > 0.5:
         return "initials"
+    if share(pieces, r"^(\p{Lu}\.[ -]?)+$") > 0.1:
+        raise _unclear(table, cells, r"\.", "initials", ",")
     if of_authors and share(cells, joined):
         return "commas and and"
     if not position.any():
         return None
-    surnames = position % 2 == 0
     if (
         share(cells, r"^[^,]+, [^,]+(,[^,]+, [^,]+)*$") > 0.9
         and share(pieces.filter(surnames), r"^\p{Lu}[\p{L}'-]*\p{Ll}$") > 0.7

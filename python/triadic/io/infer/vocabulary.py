@@ -20,11 +20,13 @@ EVENT = _tiers(
     "commit receipt ticket cart visit trip match game season episode act chapter scene recipe playlist "
     "course comic patent pmid eid tid trans txn conversation tweet sentence hash sha",
 )
+#: Beside a column of people, these are as likely to be the nodes as the events.
+THING = _tiers("artist ingredient hashtag genre gene drug track song file filepath sku stockcode")
 NODE = _tiers(
     "node vertex member person author user participant attendee actor student employee sponsor tag keyword "
     "item product",
-    "customer client player character hero inventor director artist speaker contributor developer "
-    "cosponsor ingredient hashtag genre gene drug track song file filepath sku stockcode",
+    "customer client player character hero inventor director speaker contributor developer cosponsor "
+    + " ".join(THING[0]),
 )
 LIST = (
     frozenset({f"{word}s" for word in NODE[0]} | {"people", "names", "au"}),
@@ -33,11 +35,19 @@ LIST = (
 #: These name the node's column only if nothing else does.
 WEAK_NODE = _tiers("name email")
 MEMBER = (NODE[0] | LIST[0], LIST[1], WEAK_NODE[0], NODE[1])
+#: In a table of ticks, such rows are the nodes. A customer's or a user's row is as often a basket.
+ATTENDEE = _tiers("node vertex name person member author participant attendee actor student employee")
 AUTHORS = _tiers("author authors au coauthors creators inventors")
 SENDER = _tiers("from sender")
 RECIPIENT = _tiers("to cc bcc recipient recipients receiver receivers")
 SOURCE = (SENDER[0] | {"source", "src", "u", "i", "fromnode", "head", "origin"},)
 TARGET = (RECIPIENT[0] | {"target", "dst", "dest", "destination", "v", "j", "tonode", "tail", "tgt", "trg"},)
+#: These may be numbers that share values, as two unrelated columns of ids do, and still be an edge's ends.
+ENDS = _tiers(
+    "citing cited citer follower followee followed friend parent child winner loser caller callee "
+    "buyer seller "
+    "opponent partner neighbor neighbour coauthor rater ratee ego alter left right first second"
+)
 MESSAGE = _tiers("event message msg email")
 WEIGHT = _tiers("weight", "w count value strength", "weights freq frequency")
 #: Amounts, which are neither nodes nor events.
@@ -57,7 +67,17 @@ _SERIES = re.compile(rf"(?:{'|'.join(sorted(NODE[0] | RECIPIENT[0] | WEAK_NODE[0
 _SUFFIX = re.compile(r"(?<=.)(?:(?<!user)name|id|no|number|num|nr|description|address|email|label)$")
 _COUNTS = {"n", "no", "num", "number", "count", "total", "is", "has", "max", "min", "mean", "avg"}
 _FILLERS = {"id", "name", "display", "full", "no", "number", "code", "key", "list", "title"}
-_BOOKKEEPING = {"added", "modified", "updated", "access", "accessed", "exported", "retrieved", "birth"}
+_BOOKKEEPING = {
+    "added",
+    "modified",
+    "updated",
+    "access",
+    "accessed",
+    "exported",
+    "retrieved",
+    "query",
+    "birth",
+}
 
 
 def words_of(name: str) -> list[str]:
