@@ -5,5 +5,6 @@ pub mod events;
 pub mod fingerprint;
 pub mod graph;
 pub mod groups;
+pub mod large_groups;
 pub mod projection;
 pub mod sets;

@@ -4,18 +4,22 @@ use crate::NONE;
 use crate::data::events::Events;
 use crate::data::graph::Graph;
 use crate::data::groups::Groups;
+use crate::data::large_groups::{LARGE, LargeGroups};
 use crate::error::{Error, Result};
 use crate::job::Job;
 use crate::lists::{Lists, PREFETCHED, sort_short};
 
-/// The most subsets of one size that the distinct groups may hold. One group of 3,900 reaches it.
+/// The most subsets of one size that a search may go through, inside the distinct groups.
 pub const MAX_SUBSETS: f64 = 1e10;
+/// The most edges that large groups may make. One of 10,000 members reaches it, and a model of it takes 8 GB.
+pub const MAX_EDGES_OF_LARGE_GROUPS: f64 = 5e7;
 
 #[derive(Debug)]
 pub struct Projection {
     pub graph: Graph,
     /// Distinct groups, as ascending ranks, in the order in which they first met.
     pub groups: Lists<u32>,
+    pub large_groups: LargeGroups,
     /// Each rank's groups, ascending.
     pub memberships: Lists<u32>,
     pub group_of_event: Vec<u32>,
@@ -28,7 +32,7 @@ impl Projection {
     pub fn new(events: &Events, n_events: usize, job: &Job) -> Result<Self> {
         let Groups { members: mut groups, memberships: by_id, of_event: group_of_event, ages } =
             Groups::new(events, n_events, job)?;
-        check_subsets(&groups, 3)?;
+        check_pairs(&groups, &by_id)?;
         let graph = Graph::new(&neighbors(&groups, &by_id, job)?, job)?;
         groups.update(job, |_, members| {
             for member in members.iter_mut() {
@@ -37,13 +41,20 @@ impl Projection {
             sort_short(members);
         })?;
         let memberships = by_id.gathered(graph.ids(), job)?;
-        Ok(Self { graph, groups, memberships, group_of_event, ages })
+        Ok(Self { graph, large_groups: LargeGroups::new(&groups), groups, memberships, group_of_event, ages })
     }
 
     /// A plain graph: nothing ever met, so that every clique is open.
     pub fn of_graph(graph: Graph) -> Self {
         let memberships = Lists::grouped(graph.n_nodes(), std::iter::empty());
-        Self { graph, groups: Lists::default(), memberships, group_of_event: Vec::new(), ages: Vec::new() }
+        Self {
+            graph,
+            groups: Lists::default(),
+            large_groups: LargeGroups::default(),
+            memberships,
+            group_of_event: Vec::new(),
+            ages: Vec::new(),
+        }
     }
 
     /// The number of groups among the first events. Groups are numbered as they first meet.
@@ -66,7 +77,7 @@ impl Projection {
             }
             for &group in &kept[..count] {
                 let members = &self.groups[group as usize];
-                visit(group, &members[members.iter().filter(|&&v| v <= u).count()..]);
+                visit(group, &members[count_up_to(members, u)..]);
             }
         }
     }
@@ -133,6 +144,15 @@ impl Projection {
     }
 }
 
+#[inline(always)]
+fn count_up_to(members: &[u32], u: u32) -> usize {
+    if members.len() < LARGE {
+        members.iter().filter(|&&v| v <= u).count()
+    } else {
+        members.partition_point(|&v| v <= u)
+    }
+}
+
 #[inline]
 pub fn choose(n: usize, k: usize) -> f64 {
     (0..k).map(|i| n.saturating_sub(i) as f64).product::<f64>() / (1..=k).product::<usize>() as f64
@@ -150,6 +170,24 @@ pub fn check_subsets(groups: &Lists<u32>, size: usize) -> Result<()> {
         )));
     }
     Ok(())
+}
+
+/// Refuses a few large groups whose pairs would fill the memory. Many small ones may have any number.
+fn check_pairs(groups: &Lists<u32>, memberships: &Lists<u32>) -> Result<()> {
+    if check_subsets(groups, 3).is_ok() {
+        return Ok(());
+    }
+    let partners = |own: &[u32]| own.iter().map(|&group| groups[group as usize].len() - 1).sum::<usize>();
+    let edges =
+        memberships.iter().map(|own| partners(own).min(memberships.len() - 1) as f64).sum::<f64>() / 2.0;
+    if edges > MAX_EDGES_OF_LARGE_GROUPS {
+        return Err(Error::EventsTooLarge(format!(
+            "the events join up to {edges:.1e} pairs, past the limit of {MAX_EDGES_OF_LARGE_GROUPS:.0e}, and the \
+             largest has {} members",
+            groups.iter().map(<[u32]>::len).max().unwrap_or(0)
+        )));
+    }
+    check_subsets(groups, 2)
 }
 
 fn neighbors(groups: &Lists<u32>, memberships: &Lists<u32>, job: &Job) -> Result<Lists<u32>> {

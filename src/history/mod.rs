@@ -44,7 +44,7 @@ impl History {
             |sums: &mut Sums, group| *sums += &groups[group],
             |_, _, sums| sums,
         )?;
-        let ties = Ties::new(&projection.graph, &edges, job)?;
+        let ties = Ties::new(&projection, &edges, job)?;
         edges.push(Sums::NEVER);
         Ok(Self { total: groups.iter().sum(), nodes, projection, timeline, groups, edges, ties })
     }

@@ -1,10 +1,11 @@
 //! The cliques that were candidates at a cut, and met for the first time after it.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::{Cliques, Kind, Query, Source, Visit};
 use crate::data::graph::Graph;
-use crate::data::projection::Projection;
+use crate::data::projection::{Projection, check_subsets};
 use crate::data::sets::{Sets, n_pairs};
 use crate::ensure;
 use crate::error::Result;
@@ -12,9 +13,9 @@ use crate::job::Job;
 
 #[derive(Debug)]
 pub struct Closures<'a> {
-    /// All sets that first met after the cut, candidates or not.
-    pub new_sets: Cliques<'a>,
-    met_before: Vec<bool>,
+    /// Sets that first met after the cut, among them all candidates.
+    new_sets: Cliques<'a>,
+    met_before: Arc<[bool]>,
     /// How many of a candidate's pairs had met by the cut.
     needed: usize,
 }
@@ -24,15 +25,16 @@ impl<'a> Closures<'a> {
     pub fn new(whole: &'a Projection, n_past: usize, candidates: Query, job: &Job) -> Result<Self> {
         ensure!(n_past <= whole.group_of_event.len(), "the cut lies past the last event");
         let since = whole.n_groups_before(n_past);
-        Ok(Self {
-            new_sets: Cliques::new(whole, Query::new(candidates.size, Kind::ClosedSince(since)))?,
-            met_before: whole.fold_edges(
-                job,
-                |met, group| *met |= group < since as usize,
-                |_, _, met| met,
-            )?,
-            needed: n_pairs(candidates.size) - usize::from(candidates.kind == Kind::OpenAndWedges),
-        })
+        let met_before: Arc<[bool]> =
+            whole.fold_edges(job, |met, group| *met |= group < since as usize, |_, _, met| met)?.into();
+        let mut new_sets = Cliques::new(whole, Query::new(candidates.size, Kind::ClosedSince(since)))?;
+        let wedges = candidates.kind == Kind::OpenAndWedges;
+        if wedges {
+            check_subsets(&whole.groups, 3)?;
+        } else {
+            new_sets = new_sets.mostly_on(Arc::clone(&met_before));
+        }
+        Ok(Self { new_sets, met_before, needed: n_pairs(candidates.size) - usize::from(wedges) })
     }
 }
 

@@ -9,7 +9,7 @@ use triadic::job::{Job, Shard};
 use triadic::propose::{Cliques, Closures, Kind, Query, Restriction, Source, count_triangles};
 use triadic::select::sample;
 
-use crate::{Case, case};
+use crate::{Case, Set, case, case_of, large_case};
 
 fn listed(case: &Case, query: Query) -> Vec<Vec<u32>> {
     restricted(case, query, Restriction::default())
@@ -43,6 +43,36 @@ fn open_and_closed_cliques_match_brute_force() {
             }
         }
     }
+}
+
+#[test]
+fn what_lies_inside_large_groups_is_counted_and_passed_over() {
+    for case in (0..6).map(large_case) {
+        let (closed, open): (Vec<_>, Vec<_>) =
+            case.sets(3, 0).into_iter().partition(|set| case.first_event(set).is_some());
+        let counts = count_triangles(&case.projection, Shard::WHOLE, &case.job).unwrap();
+        assert_eq!((counts.total - counts.closed, counts.closed), (open.len() as u64, closed.len() as u64));
+        assert_eq!(listed(&case, Query::new(3, Kind::Open)), open);
+        assert_eq!(listed(&case, Query::new(3, Kind::ClosedSince(0))), closed);
+        let restriction = Restriction::new(&case.projection.graph, &[60], None, None).unwrap();
+        let with_one: Vec<_> = open.into_iter().filter(|set| set.contains(&60)).collect();
+        assert_eq!(restricted(&case, Query::new(3, Kind::Open), restriction), with_one);
+    }
+}
+
+#[test]
+fn open_sets_of_four_pass_over_large_groups() {
+    let groups = [
+        (0..45).collect(),
+        (5..48).collect(),
+        Set::from([0, 46]),
+        Set::from([1, 47, 48]),
+        Set::from([9, 48]),
+    ];
+    let case = case_of(0, 49, groups.into());
+    let open: Vec<_> = case.sets(4, 0).into_iter().filter(|set| case.first_event(set).is_none()).collect();
+    assert!(open.len() > 1000);
+    assert_eq!(listed(&case, Query::new(4, Kind::Open)), open);
 }
 
 #[test]
@@ -110,16 +140,21 @@ fn every_set_carries_its_own_edges() {
 
 #[test]
 fn closures_are_the_new_sets_whose_pairs_had_met() {
-    for case in (0..60).map(|seed| case(seed, 12, 30)) {
+    for case in (0..60).map(|seed| case(seed, 12, 30)).chain((2..4).map(large_case)) {
         let cut = case.groups.len() / 2;
-        for (size, kind, missing) in [(3, Kind::Open, 0), (4, Kind::Open, 0), (3, Kind::OpenAndWedges, 1)] {
+        let kinds = [(3, Kind::Open, 0), (3, Kind::OpenAndWedges, 1), (4, Kind::Open, 0)];
+        for &(size, kind, missing) in &kinds[..if case.n > 100 { 2 } else { 3 }] {
             let new: Vec<_> =
                 case.sets(size, 0).into_iter().filter(|set| case.first_event(set) >= Some(cut)).collect();
             let unmet = |set: &[u32]| {
                 pairs(size).filter(|&(a, b)| case.first_event(&[set[a], set[b]]) >= Some(cut)).count()
             };
             let closures = Closures::new(&case.projection, cut, Query::new(size, kind), &case.job).unwrap();
-            assert_eq!(closures.new_sets.count(usize::MAX, &case.job).unwrap(), new.len());
+            let since = Query::new(size, Kind::ClosedSince(case.projection.n_groups_before(cut)));
+            assert_eq!(
+                Cliques::new(&case.projection, since).unwrap().count(usize::MAX, &case.job).unwrap(),
+                new.len()
+            );
             let found = sample(&case.projection, &closures, usize::MAX, &case.job).unwrap().rows;
             let expected: BTreeSet<_> = new.into_iter().filter(|set| unmet(set) <= missing).collect();
             assert_eq!(

@@ -81,7 +81,7 @@ fn a_pause_ages_what_came_before_it() {
 
 #[test]
 fn overlaps_match_dense_products() {
-    for case in (0..30).map(|seed| case(seed, 25, 60)) {
+    for case in (0..30).map(|seed| case(seed, 25, 60)).chain((0..40).map(|seed| case(seed, 20, 5))) {
         let (history, graph) = (case.history(), &case.projection.graph);
         let tie = |u: u32, w: u32, lane: usize| match history.edges[graph.edge(u, w) as usize] {
             sums if lane == 0 => f32::from(sums.meetings.first != NONE),

@@ -43,6 +43,20 @@ fn dense_case(seed: u64, n: u32) -> Case {
     case_of(seed, n, pairs.filter(|_| rng.u8(..20) > 0).collect())
 }
 
+/// A few overlapping groups of 33 to 90 among small ones, so that there are twins and rows of bits.
+fn large_case(seed: u64) -> Case {
+    let (mut rng, n) = (Rng::with_seed(seed), 140);
+    let mut group = |position: u64| -> Set {
+        if position % 9 == seed % 9 {
+            let start = rng.u32(..50);
+            (start..start + rng.u32(40..90)).filter(|_| rng.u8(..10) > 0).collect()
+        } else {
+            (0..rng.usize(2..6)).map(|_| rng.u32(..n)).collect()
+        }
+    };
+    case_of(seed, n, (0..9 * (1 + seed % 4)).map(&mut group).collect())
+}
+
 fn case_of(seed: u64, n: u32, groups: Vec<Set>) -> Case {
     let job = Job::new(1 + seed as usize % 3);
     let times: Vec<i64> = (0..).take(groups.len()).collect();

@@ -50,7 +50,8 @@ impl Cliques<'_> {
     fn count_by_block(&self, limit: usize, job: &Job) -> Result<Vec<usize>> {
         let Query { size, kind, shard } = self.query;
         // Plain triangles can be counted without visiting them.
-        let is_plain = size == 3 && matches!(kind, Kind::All | Kind::Open) && self.restriction.is_empty();
+        let is_plain = size == 3 && kind != Kind::OpenAndWedges && !self.is_restricted();
+        let since = if let Kind::ClosedSince(since) = kind { since } else { 0 };
         let total = AtomicUsize::new(0);
         job.map_blocks(
             self.n_parts(),
@@ -65,9 +66,13 @@ impl Cliques<'_> {
                     let mut counts = Counts::default();
                     for part in block {
                         job.check()?;
-                        counter.add(shard.node(part), &mut counts);
+                        counter.add(shard.node(part), since, &mut counts);
                     }
-                    count = (counts.total - if kind == Kind::Open { counts.closed } else { 0 }) as usize;
+                    count = match kind {
+                        Kind::All => counts.total,
+                        Kind::ClosedSince(_) => counts.closed,
+                        _ => counts.total - counts.closed,
+                    } as usize;
                 } else {
                     stream.get_or_insert_with(|| self.streamer())(block, job, &mut |sets| {
                         count += sets.len();

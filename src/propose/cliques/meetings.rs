@@ -2,7 +2,9 @@
 //!
 //! While a clique grows node by node, the groups that hold all of it so far are narrowed with it.
 
+use super::probe::{Hit, Probe};
 use crate::NONE;
+use crate::data::large_groups::{LARGE, LargeGroups};
 use crate::data::projection::Projection;
 
 /// A group that holds the clique so far, and its members of higher rank.
@@ -69,20 +71,44 @@ impl<'a> Branches<'a> {
     }
 }
 
+/// Whether a group before `end` holds a pivot with all its later neighbours, and so closes all its cliques.
+pub fn is_enclosed(projection: &Projection, u: u32, end: u32) -> bool {
+    let later = projection.graph.later(u);
+    let encloses = |&group: &u32| group < end && projection.groups[group as usize].ends_with(later);
+    later.len() >= LARGE
+        && !projection.large_groups.is_empty()
+        && projection.memberships[u as usize].iter().any(encloses)
+}
+
 /// For each node that could complete a clique, the earliest group that closes it.
 #[derive(Debug)]
-pub struct Closers(Vec<u32>);
+pub struct Closers<'a> {
+    large: &'a LargeGroups,
+    groups: Vec<u32>,
+}
 
-impl Closers {
-    pub fn new(n_nodes: usize) -> Self {
-        Self(vec![NONE; n_nodes])
+impl<'a> Closers<'a> {
+    pub fn new(projection: &'a Projection) -> Self {
+        Self { large: &projection.large_groups, groups: vec![NONE; projection.graph.n_nodes()] }
     }
 
+    /// Hides the nodes that large groups before `end` close, and returns their number.
     #[inline]
-    pub fn record(&mut self, tails: &[Tail]) {
+    pub fn hide(&self, probe: &mut Probe, v: u32, tails: &[Tail], end: u32) -> u64 {
+        let rows = tails.iter().filter(|tail| tail.0 < end).filter_map(|tail| self.large.row(tail.0, tail.1));
+        rows.map(|row| probe.hide(row, v)).sum()
+    }
+
+    /// Of a large group, only the `hits` are looked at.
+    #[inline]
+    pub fn record(&mut self, tails: &[Tail], hits: &[Hit]) {
         for &(group, members) in tails.iter().rev() {
-            for &node in members {
-                self.0[node as usize] = group;
+            if let Some(row) = self.large.row(group, members) {
+                hits.iter()
+                    .filter(|hit| row.holds(hit.node))
+                    .for_each(|hit| self.groups[hit.node as usize] = group);
+            } else {
+                members.iter().for_each(|&node| self.groups[node as usize] = group);
             }
         }
     }
@@ -90,17 +116,27 @@ impl Closers {
     /// Reads and resets a node. Every recorded node must be taken before the next record.
     #[inline(always)]
     pub fn take(&mut self, node: u32) -> u32 {
-        std::mem::replace(&mut self.0[node as usize], NONE)
+        std::mem::replace(&mut self.groups[node as usize], NONE)
     }
 
-    /// The number of distinct nodes in the tails.
-    pub fn count(&mut self, tails: &[Tail]) -> u64 {
-        self.record(tails);
-        self.take_all(tails)
+    /// The number of distinct nodes in the tails of `v`, all of which the probe has marked.
+    pub fn count(&mut self, probe: &mut Probe, v: u32, tails: &[Tail]) -> u64 {
+        let hidden = self.hide(probe, v, tails, NONE);
+        self.record(tails, &[]);
+        let rest = if hidden == 0 {
+            self.take_all(tails, |_| true)
+        } else {
+            self.take_all(tails, |w| probe.is_marked(w))
+        };
+        probe.restore();
+        hidden + rest
     }
 
-    /// Resets the nodes in the tails, and returns how many had not been taken.
-    pub fn take_all(&mut self, tails: &[Tail]) -> u64 {
-        tails.iter().flat_map(|tail| tail.1).map(|&node| u64::from(self.take(node) != NONE)).sum()
+    /// Resets the nodes of the small groups, and returns how many that `count` had not been taken.
+    #[inline]
+    pub fn take_all(&mut self, tails: &[Tail], counts: impl Fn(u32) -> bool) -> u64 {
+        let large = self.large;
+        let nodes = tails.iter().filter(|tail| large.row(tail.0, tail.1).is_none()).flat_map(|tail| tail.1);
+        nodes.map(|&node| u64::from((self.take(node) != NONE) & counts(node))).sum()
     }
 }

@@ -4,6 +4,7 @@
 use multiversion::multiversion;
 
 use crate::data::graph::{Graph, edge_at};
+use crate::data::large_groups::Row;
 
 /// A marked node that is also a later neighbour of the probed one.
 #[derive(Clone, Copy, Debug, Default)]
@@ -18,11 +19,18 @@ pub struct Probe<'a> {
     graph: &'a Graph,
     marks: Vec<u64>,
     marked: Vec<u32>,
+    /// The words of `marks` from this one on, as they were before anything was hidden.
+    saved: (usize, Vec<u64>),
 }
 
 impl<'a> Probe<'a> {
     pub fn new(graph: &'a Graph) -> Self {
-        Self { graph, marks: vec![0; graph.n_nodes().div_ceil(64)], marked: Vec::new() }
+        Self {
+            graph,
+            marks: vec![0; graph.n_nodes().div_ceil(64)],
+            marked: Vec::new(),
+            saved: (0, Vec::new()),
+        }
     }
 
     /// Replaces the marked set.
@@ -42,6 +50,29 @@ impl<'a> Probe<'a> {
         self.marks[v as usize / 64] >> (v % 64) & 1 == 1
     }
 
+    /// Unmarks a row's nodes above `v` until [`Self::restore`], and returns how many were marked.
+    #[inline]
+    pub fn hide(&mut self, row: Row, v: u32) -> u64 {
+        let (first, saved) = &mut self.saved;
+        *first = v as usize / 64;
+        let end = (row.first_word + row.words.len()).max(*first + saved.len());
+        saved.extend_from_slice(&self.marks[*first + saved.len()..end]);
+        let above = if row.first_word == *first { !1 << (v % 64) } else { u64::MAX };
+        unmark(&mut self.marks[row.first_word..], row.words, above)
+    }
+
+    /// Returns whether anything had been hidden.
+    #[inline]
+    pub fn restore(&mut self) -> bool {
+        let (first, saved) = &mut self.saved;
+        if saved.is_empty() {
+            return false;
+        }
+        self.marks[*first..][..saved.len()].copy_from_slice(saved);
+        saved.clear();
+        true
+    }
+
     /// The number of edges among the marked nodes.
     pub fn count_edges(&self) -> u64 {
         count_edges(self)
@@ -56,6 +87,15 @@ impl<'a> Probe<'a> {
         let count = find_hits(self, v, buffer);
         &buffer[..count]
     }
+}
+
+/// `first_bits` masks the first word.
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
+fn unmark(marks: &mut [u64], words: &[u64], first_bits: u64) -> u64 {
+    let unmark =
+        |mark: &mut u64, word: u64| u64::from((std::mem::replace(mark, *mark & !word) & word).count_ones());
+    unmark(&mut marks[0], words[0] & first_bits)
+        + marks[1..].iter_mut().zip(&words[1..]).map(|(mark, &word)| unmark(mark, word)).sum::<u64>()
 }
 
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]

@@ -1,6 +1,7 @@
 //! The enumeration as a source of candidates, checked against its limits.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::walk::Walker;
 use super::{Kind, Query};
@@ -23,6 +24,8 @@ pub struct Cliques<'a> {
     pub projection: &'a Projection,
     pub(super) query: Query,
     pub(super) restriction: Restriction,
+    /// If given, the edges by which a clique's pivot may be joined to its other members.
+    pub(super) pivot_edges: Option<Arc<[bool]>>,
     /// Only wedges need the neighbours of lower rank.
     pub(super) incident: Option<Lists<(u32, u32)>>,
 }
@@ -31,7 +34,8 @@ impl<'a> Cliques<'a> {
     pub fn new(projection: &'a Projection, query: Query) -> Result<Self> {
         let (graph, size) = (&projection.graph, query.size);
         ensure!((3..=MAX_SIZE).contains(&size), "size must be 3 to {MAX_SIZE}, not {size}");
-        if size > 3 {
+        // Only open triangles can pass over what lies inside a large group.
+        if size > 3 || query.kind == Kind::All {
             check_subsets(&projection.groups, size)?;
         }
         if size > 3 && !matches!(query.kind, Kind::ClosedSince(_)) {
@@ -51,13 +55,29 @@ impl<'a> Cliques<'a> {
             );
         }
         let restriction = Restriction::default();
-        Ok(Self { projection, query, restriction, incident: wedges.then(|| graph.incident()) })
+        Ok(Self {
+            projection,
+            query,
+            restriction,
+            pivot_edges: None,
+            incident: wedges.then(|| graph.incident()),
+        })
     }
 
     /// Visits only the sets that the restriction admits.
     #[must_use]
     pub fn restricted(self, restriction: Restriction) -> Self {
         Self { restriction, ..self }
+    }
+
+    /// May pass over cliques that have an edge which is not `usable`.
+    #[must_use]
+    pub fn mostly_on(self, usable: Arc<[bool]>) -> Self {
+        Self { pivot_edges: Some(usable), ..self }
+    }
+
+    pub(super) fn is_restricted(&self) -> bool {
+        !self.restriction.is_empty() || self.pivot_edges.is_some()
     }
 }
 

@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use super::Cliques;
-use super::meetings::{Branches, Closers};
+use super::meetings::{Branches, Closers, is_enclosed};
 use super::probe::{Hit, Probe};
 use crate::NONE;
 use crate::data::sets::{MAX_SIZE, Sets, n_pairs};
@@ -39,7 +39,7 @@ pub struct Walker<'a> {
     nodes: [u32; MAX_SIZE],
     edges: [u32; n_pairs(MAX_SIZE)],
     hits: Vec<Hit>,
-    closers: Closers,
+    closers: Closers<'a>,
     batch: Sets,
 }
 
@@ -57,7 +57,7 @@ impl<'a> Walker<'a> {
             nodes: [0; _],
             edges: [0; _],
             hits: Vec::new(),
-            closers: Closers::new(graph.n_nodes()),
+            closers: Closers::new(source.projection),
             batch: Sets::new(size),
         }
     }
@@ -95,13 +95,24 @@ impl<'a> Walker<'a> {
         if later.len() + 1 < self.batch.size() || required.first().is_some_and(|&w| w < u) || !may_join(u) {
             return Ok(());
         }
+        if is_enclosed(projection, u, self.source.query.kind.first_groups().0) {
+            return Ok(());
+        }
         let first = &mut self.levels[0];
         first.nodes.clear();
         first.nodes.extend(later.iter().zip(graph.later_edges(u)).map(|(&node, edge)| Hit { node, edge }));
-        if restriction.is_empty() {
-            first.probe.mark(later.iter().copied());
+        if self.source.is_restricted() {
+            let is_usable =
+                |edge: u32| self.source.pivot_edges.as_ref().is_none_or(|usable| usable[edge as usize]);
+            first.probe.mark(
+                first
+                    .nodes
+                    .iter()
+                    .filter(|hit| is_usable(hit.edge) && may_join(hit.node))
+                    .map(|hit| hit.node),
+            );
         } else {
-            first.probe.mark(later.iter().copied().filter(|&v| may_join(v)));
+            first.probe.mark(later.iter().copied());
         }
         first.branches.split_pivot(projection, u);
         self.nodes[0] = u;
@@ -111,19 +122,22 @@ impl<'a> Walker<'a> {
     /// Tries each node of a level as the next member. `missing` are the required nodes still to come.
     fn extend(&mut self, depth: usize, missing: &[u32], flush: &mut impl Flush) -> Result<()> {
         let (size, len, kind) = (self.batch.size(), depth + 2, self.source.query.kind);
-        let (is_restricted, (least, most)) = (!self.source.restriction.is_empty(), kind.first_groups());
+        let (is_restricted, (least, most)) = (self.source.is_restricted(), kind.first_groups());
         let is_wanted = |first_group: u32| first_group.wrapping_sub(least) <= most - least;
         for position in 0..self.levels[depth].nodes.len().saturating_sub(size - len) {
             let (above, below) = self.levels.split_at_mut(depth + 1);
-            let level = &above[depth];
-            let (v, tails) = (level.nodes[position].node, level.branches.tails(position));
+            let v = above[depth].nodes[position].node;
             if missing.first().is_some_and(|&w| w < v) {
                 break;
             }
             let missing = missing.strip_prefix(&[v]).unwrap_or(missing);
-            if missing.len() > size - len || !level.probe.is_marked(v) || kind.rules_out(tails) {
+            let Level { probe, branches, .. } = &mut above[depth];
+            if missing.len() > size - len || !probe.is_marked(v) || kind.rules_out(branches.tails(position)) {
                 continue;
+            } else if below.is_empty() {
+                self.closers.hide(probe, v, branches.tails(position), least);
             }
+            let (level, tails) = (&above[depth], above[depth].branches.tails(position));
             self.nodes[len - 1] = v;
             for (edge, level) in self.edges[n_pairs(len - 1)..].iter_mut().zip(&*above) {
                 *edge = level.edge_to(v);
@@ -140,7 +154,7 @@ impl<'a> Walker<'a> {
                 hits = hits.binary_search_by_key(last, |hit| hit.node).map_or(&[], |at| &hits[at..=at]);
             }
             let closers = &mut self.closers;
-            closers.record(tails);
+            closers.record(tails, hits);
             if size == 3 {
                 // Triangles are most of the work, and have a loop without branches.
                 let (u, uv, first_edge) = (self.nodes[0], self.edges[0], level.nodes[0].edge);
@@ -162,8 +176,9 @@ impl<'a> Walker<'a> {
                     }
                 }
             }
-            if is_restricted {
-                closers.take_all(tails);
+            let Level { probe, branches, .. } = &mut above[depth];
+            if probe.restore() || is_restricted {
+                closers.take_all(branches.tails(position), |_| false);
             }
             flush(&mut self.batch, BATCH)?;
         }
