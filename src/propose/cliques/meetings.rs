@@ -108,7 +108,9 @@ impl<'a> Closers<'a> {
                     .filter(|hit| row.holds(hit.node))
                     .for_each(|hit| self.groups[hit.node as usize] = group);
             } else {
-                members.iter().for_each(|&node| self.groups[node as usize] = group);
+                for &node in members {
+                    self.groups[node as usize] = group;
+                }
             }
         }
     }

@@ -134,7 +134,8 @@ impl<'a> Walker<'a> {
             let Level { probe, branches, .. } = &mut above[depth];
             if missing.len() > size - len || !probe.is_marked(v) || kind.rules_out(branches.tails(position)) {
                 continue;
-            } else if below.is_empty() {
+            }
+            if below.is_empty() {
                 self.closers.hide(probe, v, branches.tails(position), least);
             }
             let (level, tails) = (&above[depth], above[depth].branches.tails(position));
