@@ -46,6 +46,40 @@ def test_slice_sums_match_brute_force(motif, seed):
     assert [own.toarray().tolist() for own in td.slice_sums(arcs, labels, motif)] == naive
 
 
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize(
+    ("motif", "pattern", "slices"),
+    [
+        ("feed_forward", ["ab", "bc", "ac"], ["bca", "acb", "abc"]),
+        ("biparallel", ["ab", "ac", "bd", "cd"], ["adb", "bca", "bcd"]),
+    ],
+)
+def test_directed_slice_sums_match_brute_force(motif, pattern, slices, seed):
+    rng, letters = np.random.default_rng(seed), sorted({*"".join(pattern)})
+    arcs, labels = (rng.random((8, 8)) < 0.45) & ~np.eye(8, dtype=bool), np.arange(8) % 3
+    naive = np.zeros((3, 3, 8, 8))
+    for nodes in permutations(range(8), len(letters)):
+        at = dict(zip(letters, nodes, strict=True))
+        if all(arcs[at[tail], at[head]] for tail, head in pattern):
+            for side, (i, j, third) in enumerate(slices):
+                # Swapping the two middle nodes of a biparallel gives the same one again.
+                naive[side, labels[at[third]], [at[i], at[j]], [at[j], at[i]]] += (
+                    0.5 if side and "d" in at else 1
+                )
+    found = [own.toarray() for own in td.slice_sums(arcs, labels, motif)]
+    assert np.array_equal(found, naive.reshape(9, 8, 8))
+    with pytest.raises(ValueError, match="needs a directed graph"):
+        td.slice_sums(arcs | arcs.T, labels, motif)
+
+
+@pytest.mark.parametrize("motif", ["feed_forward", "biparallel"])
+def test_directed_motifs_find_groups_under_random_arcs(motif):
+    rng, labels = np.random.default_rng(0), np.arange(120) // 60
+    inside = np.triu(rng.random((120, 120)) < 0.3, 1) & (labels == labels[:, None])
+    arcs = inside | (rng.random((120, 120)) < 0.02)
+    assert ari(labels, td.SynSD(2, motif=motif).fit_predict(arcs)) > 0.8
+
+
 @pytest.mark.parametrize(
     ("seed", "motif"), [*product(range(3), ["triangle"]), (0, "wedge"), (0, "four_cycle")]
 )

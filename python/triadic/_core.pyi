@@ -5,18 +5,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 __all__ = [
+    "Dendrograms",
     "Events",
     "History",
     "Kernels",
-    "MotifGraph",
     "Projection",
     "Scorer",
     "Stack",
+    "Ties",
+    "Triangles",
+    "consensus",
     "contact_groups",
     "count_threads",
     "design_entries",
     "edge_sum",
     "feature_names",
+    "feed_forward_sums",
+    "k_means",
     "lasso",
     "local",
     "log_kernels",
@@ -25,6 +30,7 @@ __all__ = [
     "resolvent_entries",
     "set_progress",
     "slice_sums",
+    "support",
     "tally",
     "top_new_pairs",
     "triangle_table",
@@ -33,6 +39,7 @@ __all__ = [
 _Ids = NDArray[np.uint32]
 _Offsets = NDArray[np.uintp]
 _Floats = NDArray[np.float64]
+_Singles = NDArray[np.float32]
 _Counts = NDArray[np.uint64]
 _Csr = tuple[_Offsets, _Ids, NDArray[np.floating]]
 _Shard = tuple[int, int]
@@ -119,20 +126,40 @@ class Stack:
     def times(self, block: NDArray[np.floating], transposed: bool, n_jobs: _Jobs) -> NDArray[np.floating]: ...
 
 @final
-class MotifGraph:
+class Triangles:
     def __new__(
-        cls, projection: Projection, weights: NDArray[np.float32], triangles: _Ids, seed: int, n_jobs: _Jobs
+        cls, projection: Projection, weights: _Singles, counts: _Ids, seed: int, n_jobs: _Jobs
     ) -> Self: ...
-    def louvain(self, at_least: int, settings: tuple[int, float, int, int], n_jobs: _Jobs) -> _Ids: ...
-    def average_linkage(self, labels: _Ids, n_groups: int, n_jobs: _Jobs) -> _Ids: ...
+
+@final
+class Dendrograms:
+    def n_groups(self) -> list[int]: ...
+    def resolution(self) -> float: ...
+    def cut(self, k: int, power: float, min_size: float, n_jobs: _Jobs) -> _Ids: ...
+
+@final
+class Ties:
+    def __new__(cls, edges: _Csr, large: tuple[_Csr, int], chance: tuple[_Csr, int]) -> Self: ...
+    def times(
+        self, block: NDArray[np.floating], scales: _Singles, less_chance: bool, n_jobs: _Jobs
+    ) -> _Singles: ...
+    def dendrograms(
+        self, at_least: int, settings: tuple[int, float, float, int, int, int], n_jobs: _Jobs
+    ) -> Dendrograms: ...
     def refine(
         self,
+        triangles: Triangles | None,
         starts: list[tuple[_Ids, bool, int]],
         k: int,
-        score_triangles: bool,
         tolerance: float,
         n_jobs: _Jobs,
-    ) -> list[tuple[_Ids, float, float]]: ...
+    ) -> list[tuple[_Ids, float, float, _Floats]]: ...
+    def posteriors(
+        self, triangles: Triangles | None, labels: _Ids, k: int, dispersion: float, n_jobs: _Jobs
+    ) -> _Singles: ...
+    def memberships(
+        self, labels: _Ids, k: int, units: _Singles, n_jobs: _Jobs
+    ) -> tuple[_Offsets, _Ids, _Singles]: ...
 
 def count_threads(n_jobs: _Jobs) -> int: ...
 def set_progress(callback: Callable[[str, int, int], object] | None) -> None: ...
@@ -154,3 +181,9 @@ def slice_sums(
     projection: Projection, triangles: _Ids, labels: _Ids, n_groups: int, n_jobs: _Jobs
 ) -> tuple[_Offsets, _Ids, _Ids]: ...
 def triangle_table(projection: Projection, labels: _Ids, k: int, n_jobs: _Jobs) -> _Counts: ...
+def feed_forward_sums(
+    projection: Projection, arcs: NDArray[np.bool_], labels: _Ids, n_jobs: _Jobs
+) -> _Ids: ...
+def k_means(points: _Singles, k: int, settings: tuple[int, int, float, int, int], n_jobs: _Jobs) -> _Ids: ...
+def consensus(runs: _Ids, k: int, starts: int, max_steps: int, n_jobs: _Jobs) -> _Ids: ...
+def support(runs: _Ids, labels: _Ids, k: int) -> _Singles: ...

@@ -16,7 +16,7 @@ from .data.graph import MAX_NODES, check_node_count
 from .data.internal import events_from_codes, graph_from_codes
 from .data.labels import MEMBER_COLUMNS, Nodes
 
-__all__ = ["Signals", "group_events", "triangle_block_model", "volterra_signals"]
+__all__ = ["Signals", "group_events", "membership_events", "triangle_block_model", "volterra_signals"]
 
 Seed = int | np.random.Generator | None
 
@@ -80,10 +80,7 @@ def group_events(
     spread = number("inequality", inequality, high=5)
     mixing = number("mixing", mixing, high=1)
     generator = _generator(rng)
-    if number("mean_size", mean_size) < 2:
-        raise ValueError(f"mean_size must be at least 2, not {mean_size}")
-    _check_output(n_events * mean_size)
-    sizes = 1 + generator.geometric(1 / (mean_size - 1), n_events)
+    sizes = _sizes(n_events, mean_size, generator)
     bounds, reach = -(-np.arange(k + 1) * n // k), max(2, n // (10 * k))
     level, members = generator.standard_normal(n), []
     for epoch in np.array_split(sizes, 20):
@@ -99,6 +96,73 @@ def group_events(
         drawn[starts] = first[starts]
         members.append(drawn.astype(np.uint32))
     return events_from_codes(np.concatenate(members), Nodes(np.arange(n)), sizes, np.arange(n_events))
+
+
+def membership_events(
+    shares: ArrayLike,
+    n_events: int = 1000,
+    *,
+    mean_size: float = 3.0,
+    mixing: float = 0.1,
+    inequality: float = 0.5,
+    rng: Seed = None,
+) -> Events:
+    """Simulate groups that meet within communities which may overlap, and change from period to period.
+
+    Parameters
+    ----------
+    shares
+        Nodes × communities, or one such matrix for each period: how much each node takes part in each.
+        A node with a row of zeros is absent then.
+    n_events
+        The number of events in each period. Their time is its number, from 0.
+    mean_size
+        The mean number of draws for an event. A node that is drawn twice counts once.
+    mixing
+        An event belongs to one community. Each member is drawn by activity times share: from all
+        communities with this probability, and else from that one.
+    inequality
+        The standard deviation of the log activities.
+
+    Examples
+    --------
+    >>> before, after = np.eye(2)[[0, 0, 0, 1, 1]], np.eye(2)[[0, 0, 1, 1, 1]]
+    >>> membership_events([before, after], 100, rng=0)
+    <Events: 200 events of 5 nodes, 0 to 1>
+    """
+    table, generator = _numbers("shares", shares), _generator(rng)
+    if table.ndim not in {2, 3} or not table.size or not ((table >= 0) & (table <= 1)).all():
+        raise ValueError(
+            "shares must be nodes × communities, or periods × nodes × communities, and within 0 to 1"
+        )
+    table = table.reshape(-1, *table.shape[-2:])
+    if not (table.sum(axis=(1, 2)) > 1e-9).all():
+        raise ValueError("shares must have a node in every period")
+    n_events, mixing, (n, k) = (
+        whole_number("n_events", n_events),
+        number("mixing", mixing, high=1),
+        table.shape[1:],
+    )
+    sizes = _sizes(len(table) * n_events, mean_size, generator)
+    activity, members = generator.lognormal(0, number("inequality", inequality, high=5), n), []
+    for own, period in zip(table, np.split(sizes, len(table)), strict=True):
+        # A draw is a node in a community, and the communities lie one after the other.
+        total = np.concatenate([[0], np.cumsum(own.T * activity)])
+        home = np.repeat(
+            _draw(total, np.zeros(n_events, int), np.full(n_events, n * k), generator) // n, period
+        )
+        anywhere = generator.random(len(home)) < mixing
+        drawn = _draw(total, np.where(anywhere, 0, home * n), np.where(anywhere, k, home + 1) * n, generator)
+        members.append((drawn % n).astype(np.uint32))
+    times = np.repeat(np.arange(len(table)), n_events)
+    return events_from_codes(np.concatenate(members), Nodes(np.arange(n)), sizes, times)
+
+
+def _sizes(n_events: int, mean_size: float, generator: np.random.Generator) -> NDArray[np.int64]:
+    if number("mean_size", mean_size) < 2:
+        raise ValueError(f"mean_size must be at least 2, not {mean_size}")
+    _check_output(n_events * mean_size)
+    return 1 + generator.geometric(1 / (mean_size - 1), n_events)
 
 
 def _draw(

@@ -1,4 +1,4 @@
-//! Slice sums, their products, and the search for partitions.
+//! Slice sums and their products.
 
 use std::sync::OnceLock;
 
@@ -8,12 +8,12 @@ use pyo3::prelude::*;
 use super::arrays::{Csr, Matrix, Vector, to_matrix, to_vec, to_weighted_lists};
 use super::data::{PyProjection, triangle_steps};
 use super::run::run;
-use crate::community::{self, Louvain, MotifGraph, Padded, Real, Refinement, Stack};
+use crate::community::{self, Padded, Real, Stack};
 use crate::ensure;
 use crate::lists::Lists;
 
 /// The most groups for a table of all their triples: 1 GB.
-const MAX_TABLE_GROUPS: usize = 500;
+pub const MAX_TABLE_GROUPS: usize = 500;
 
 /// An edges × groups matrix, as its CSR arrays.
 #[pyfunction]
@@ -30,6 +30,20 @@ pub fn slice_sums<'py>(
     let sums = run(py, "summing slices", triangle_steps(&projection.0), n_jobs, sum)?;
     let (groups, counts): (Vec<u32>, Vec<u32>) = sums.items().iter().copied().unzip();
     Ok((sums.offsets().to_pyarray(py), groups.into_pyarray(py), counts.into_pyarray(py)))
+}
+
+/// Rows of an edge, the place and the label of a third node, and their number of feed-forward loops.
+#[pyfunction]
+pub fn feed_forward_sums<'py>(
+    py: Python<'py>,
+    projection: &PyProjection,
+    arcs: PyReadonlyArray2<bool>,
+    labels: PyReadonlyArray1<u32>,
+    n_jobs: Option<isize>,
+) -> PyResult<Matrix<'py, u32>> {
+    let (arcs, labels) = (to_vec(&arcs), to_vec(&labels));
+    let sum = |job: &_| community::feed_forward_sums(&projection.0, arcs.as_chunks().0, &labels, job);
+    to_matrix(py, run(py, "summing slices", triangle_steps(&projection.0), n_jobs, sum)?.into_flattened(), 4)
 }
 
 #[pyfunction]
@@ -81,12 +95,7 @@ impl<T: Real + Element> Operator<T> {
         let block = Padded::new(block.as_array().as_standard_layout().as_slice().unwrap_or_default());
         // An entry's row of the block takes a fraction of a step.
         let product = run(py, "finding eigenvectors", rows.items().len() * width / 200, n_jobs, |job| {
-            let transpose = || {
-                let entries = (0..)
-                    .zip(rows.iter())
-                    .flat_map(|(i, row)| row.iter().map(move |&(j, x)| (j as usize, (i, x))));
-                Lists::grouped(self.n_nodes, entries)
-            };
+            let transpose = || community::transposed(rows, self.n_nodes);
             community::times_block(
                 if transposed { self.transposed.get_or_init(transpose) } else { rows },
                 &block,
@@ -143,89 +152,5 @@ impl PyStack {
             Precision::Single(operator) => operator.times(&block, transposed, n_jobs).map(Bound::into_any),
             Precision::Double(operator) => operator.times(&block, transposed, n_jobs).map(Bound::into_any),
         }
-    }
-}
-
-#[pyclass(name = "MotifGraph", module = "triadic._core", frozen)]
-pub struct PyMotifGraph(MotifGraph);
-
-/// Labels, and the gains on edges and on triangles.
-type Refined<'py> = (Vector<'py, u32>, f64, f64);
-
-#[pymethods]
-impl PyMotifGraph {
-    #[new]
-    fn new(
-        py: Python,
-        projection: &PyProjection,
-        weights: PyReadonlyArray1<f32>,
-        triangles: PyReadonlyArray1<u32>,
-        seed: u64,
-        n_jobs: Option<isize>,
-    ) -> PyResult<Self> {
-        let (weights, triangles) = (to_vec(&weights), to_vec(&triangles));
-        let gather = |job: &_| MotifGraph::new(&projection.0, &weights, &triangles, seed, job);
-        Ok(Self(run(py, "weighing triangles", triangle_steps(&projection.0), n_jobs, gather)?))
-    }
-
-    /// `settings` are the runs, the growth of the resolution, the most sweeps and the seed.
-    fn louvain<'py>(
-        &self,
-        py: Python<'py>,
-        at_least: usize,
-        settings: (usize, f64, usize, u64),
-        n_jobs: Option<isize>,
-    ) -> PyResult<Vector<'py, u32>> {
-        let ((runs, growth, max_sweeps, seed), edges) = (settings, &self.0.edges);
-        let settings = Louvain { runs, growth, max_sweeps, seed };
-        let find = |job: &_| community::louvain_groups(edges, at_least, settings, job);
-        Ok(run(py, "finding dense groups", edges.items().len() * runs, n_jobs, find)?.into_pyarray(py))
-    }
-
-    /// The pairs of groups to merge, in order.
-    fn average_linkage<'py>(
-        &self,
-        py: Python<'py>,
-        labels: PyReadonlyArray1<u32>,
-        n_groups: usize,
-        n_jobs: Option<isize>,
-    ) -> PyResult<Matrix<'py, u32>> {
-        let (labels, edges) = (to_vec(&labels), &self.0.edges);
-        let merge = |job: &_| community::average_linkage(edges, &labels, n_groups, job);
-        to_matrix(py, run(py, "merging groups", edges.items().len(), n_jobs, merge)?.into_flattened(), 2)
-    }
-
-    /// Refines each start: its labels, whether triangles take part in the moves, and the most sweeps.
-    fn refine<'py>(
-        &self,
-        py: Python<'py>,
-        starts: Vec<(PyReadonlyArray1<u32>, bool, usize)>,
-        k: usize,
-        score_triangles: bool,
-        tolerance: f64,
-        n_jobs: Option<isize>,
-    ) -> PyResult<Vec<Refined<'py>>> {
-        ensure!(
-            k > 0 && (k <= MAX_TABLE_GROUPS || !score_triangles),
-            "a table of triples is limited to {MAX_TABLE_GROUPS} groups"
-        );
-        let starts: Vec<_> = starts
-            .into_iter()
-            .map(|(labels, by_triangles, max_sweeps)| {
-                let move_by_triangles = score_triangles && by_triangles;
-                (to_vec(&labels), Refinement { move_by_triangles, score_triangles, max_sweeps, tolerance })
-            })
-            .collect();
-        let fits = run(py, "refining groups", self.0.edges.items().len() * starts.len(), n_jobs, |job| {
-            job.map(
-                starts.len(),
-                || (),
-                |(), index| community::refine(&self.0, starts[index].0.clone(), k, starts[index].1, job),
-            )
-        })?;
-        Ok(fits
-            .into_iter()
-            .map(|fit| (fit.labels.into_pyarray(py), fit.edge_gain, fit.triangle_gain))
-            .collect())
     }
 }

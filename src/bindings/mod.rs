@@ -8,6 +8,7 @@ mod baselines;
 mod community;
 mod data;
 mod history;
+mod partitions;
 mod query;
 mod run;
 mod scorer;
@@ -46,11 +47,13 @@ mod _core {
     #[pymodule_export]
     use super::baselines::{edge_sum, local, matrix_sum, resolvent_entries, top_new_pairs};
     #[pymodule_export]
-    use super::community::{PyMotifGraph, PyStack, slice_sums, triangle_table};
+    use super::community::{PyStack, feed_forward_sums, slice_sums, triangle_table};
     #[pymodule_export]
     use super::data::{PyEvents, PyProjection, contact_groups, number_texts};
     #[pymodule_export]
     use super::history::{PyHistory, feature_names};
+    #[pymodule_export]
+    use super::partitions::{PyDendrograms, PyTies, PyTriangles, consensus, k_means, support};
     #[pymodule_export]
     use super::run::{count_threads, set_progress};
     #[pymodule_export]

@@ -1,5 +1,5 @@
-//! Average linkage on a graph: merge the two groups with the most weight between them for the
-//! product of their degrees, again and again.
+//! Average linkage on a graph: merge the two groups with the most weight between them for what
+//! chance would give, again and again.
 //!
 //! This is the order in which modularity merges groups as its resolution falls. See Bonald,
 //! Charpentier, Galland and Hollocou (2018), "Hierarchical graph clustering using node pair sampling".
@@ -9,47 +9,75 @@
 
 use std::collections::{BTreeMap, BinaryHeap};
 
-use super::check_labels;
+use super::Weighted;
 use crate::error::Result;
 use crate::job::Job;
-use crate::lists::Lists;
+
+/// How much sooner small groups merge. The default is plain average linkage.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Balance {
+    /// Closeness is multiplied by (1 / size + 1 / other size) to this power, as in Ward's method.
+    pub power: f64,
+    /// Groups with fewer nodes merge before all others.
+    pub min_size: f64,
+}
+
+impl Balance {
+    /// It never rises with the sizes, which keeps the heap's bounds true.
+    pub fn factor(self, size: f64, other: f64) -> f64 {
+        (size.recip() + other.recip()).powf(self.power.max(0.0))
+            * if size.min(other) < self.min_size { 1e30 } else { 1.0 }
+    }
+}
 
 /// The graph of the groups. A group that was merged away has no links.
 struct Groups {
     links: Vec<BTreeMap<u32, f64>>,
-    degrees: Vec<f64>,
+    volumes: Vec<f64>,
+    n_periods: usize,
+    sizes: Vec<f64>,
+    balance: Balance,
 }
 
 impl Groups {
-    fn new(edges: &Lists<(u32, f32)>, labels: &[u32], n_groups: usize, job: &Job) -> Result<Self> {
-        let mut groups = Self { links: vec![BTreeMap::new(); n_groups], degrees: vec![0.0; n_groups] };
-        for (edges, &own) in edges.iter().zip(labels) {
-            job.check()?;
-            for &(node, weight) in edges {
-                groups.degrees[own as usize] += f64::from(weight);
-                if labels[node as usize] != own {
-                    *groups.links[own as usize].entry(labels[node as usize]).or_default() +=
-                        f64::from(weight);
-                }
-            }
+    fn new(graph: &Weighted, sizes: &[f64], balance: Balance) -> Self {
+        let n = graph.edges.len();
+        let links =
+            |edges: &[(u32, f32)]| edges.iter().map(|&(other, weight)| (other, weight.into())).collect();
+        let links = graph.edges.iter().map(links).collect();
+        Self {
+            links,
+            volumes: graph.volumes(0..n as u32, n),
+            n_periods: graph.n_periods,
+            sizes: sizes.to_vec(),
+            balance,
         }
-        Ok(groups)
+    }
+
+    fn volume(&self, group: u32) -> &[f64] {
+        &self.volumes[group as usize * self.n_periods..][..self.n_periods]
     }
 
     /// The closeness of a group's nearest neighbour, the group, and that neighbour. The closeness is
     /// given as its bits, which sort as positive numbers do.
     fn nearest(&self, group: u32) -> Option<(u64, u32, u32)> {
-        let closeness =
-            |other: u32, weight: f64| weight / (self.degrees[group as usize] * self.degrees[other as usize]);
+        let own = self.volume(group);
+        let expected = |other: u32| own.iter().zip(self.volume(other)).map(|(a, b)| a * b).sum::<f64>();
+        let bonus = |other: u32| self.balance.factor(self.sizes[group as usize], self.sizes[other as usize]);
         let links = self.links[group as usize].iter();
-        links.map(|(&other, &weight)| (closeness(other, weight).to_bits(), group, other)).max()
+        links
+            .map(|(&other, &weight)| ((weight / expected(other) * bonus(other)).to_bits(), group, other))
+            .max()
     }
 
-    /// Returns the group that remains: the one with more links, so that few have to move.
-    fn merge(&mut self, mut pair: [u32; 2]) -> u32 {
+    /// Returns the group that goes, and the one that remains. That has more links, so that few have to move.
+    fn merge(&mut self, mut pair: [u32; 2]) -> [u32; 2] {
         pair.sort_by_key(|&group| self.links[group as usize].len());
         let [gone, kept] = pair;
-        self.degrees[kept as usize] += self.degrees[gone as usize];
+        self.sizes[kept as usize] += self.sizes[gone as usize];
+        for period in 0..self.n_periods {
+            self.volumes[kept as usize * self.n_periods + period] += self.volume(gone)[period];
+        }
         for (other, weight) in std::mem::take(&mut self.links[gone as usize]) {
             self.links[other as usize].remove(&gone);
             if other != kept {
@@ -57,33 +85,37 @@ impl Groups {
                 *self.links[kept as usize].entry(other).or_default() += weight;
             }
         }
-        kept
+        pair
     }
 }
 
-/// Returns the pairs of groups to merge, closest first, until each component is one group.
+/// Returns the pairs of nodes to merge until one is left, closest first. The second of a pair then
+/// stands for both. Components are joined last, the least active first.
 ///
-/// A merged group goes by the label of one of its parts. Weights must be positive.
+/// The graph must list each neighbour once.
 pub fn average_linkage(
-    edges: &Lists<(u32, f32)>,
-    labels: &[u32],
-    n_groups: usize,
+    graph: &Weighted,
+    sizes: &[f64],
+    balance: Balance,
     job: &Job,
 ) -> Result<Vec<[u32; 2]>> {
-    check_labels(labels, edges.len(), n_groups)?;
-    let mut groups = Groups::new(edges, labels, n_groups, job)?;
-    let mut heap: BinaryHeap<_> = (0..n_groups as u32).filter_map(|group| groups.nearest(group)).collect();
-    let mut merges = Vec::new();
+    let (n, mut groups) = (graph.edges.len(), Groups::new(graph, sizes, balance));
+    let mut heap: BinaryHeap<_> = (0..n as u32).filter_map(|group| groups.nearest(group)).collect();
+    let (mut merges, mut is_left) = (Vec::new(), vec![true; n]);
     while let Some((bound, group, _)) = heap.pop() {
         job.check()?;
         match groups.nearest(group) {
             Some((closeness, _, other)) if closeness >= bound => {
-                merges.push([group, other]);
-                let kept = groups.merge([group, other]);
+                let [gone, kept] = groups.merge([group, other]);
+                merges.push([gone, kept]);
+                is_left[gone as usize] = false;
                 heap.extend(groups.nearest(kept));
             }
             outdated => heap.extend(outdated),
         }
     }
+    let mut left: Vec<u32> = (0..n as u32).filter(|&group| is_left[group as usize]).collect();
+    left.sort_by_cached_key(|&group| groups.volume(group).iter().sum::<f64>().to_bits());
+    merges.extend(left.windows(2).map(|pair| [pair[0], pair[1]]));
     Ok(merges)
 }

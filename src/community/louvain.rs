@@ -5,84 +5,101 @@
 
 use std::collections::VecDeque;
 
-use super::shuffled;
+use super::totals::Totals;
+use super::{Balance, Random, Ties, Weighted, average_linkage, renumber};
+use crate::ensure;
 use crate::error::Result;
 use crate::hash::mix;
 use crate::job::Job;
-use crate::lists::Lists;
-use crate::{NONE, ensure};
 
-/// The settings of [`louvain_groups`].
+/// The settings of [`dendrograms`].
 #[derive(Clone, Copy, Debug)]
 pub struct Louvain {
-    /// The number of runs in the consensus; 1 is the plain method.
     pub runs: usize,
+    /// The resolution to start from.
+    pub resolution: f64,
     /// The least factor by which the resolution rises while there are too few groups.
     pub growth: f64,
     /// A level ends after this many visits for each node, even if some would still move.
     pub max_sweeps: usize,
+    /// The partners that a node draws from its large groups.
+    pub partners: usize,
     pub seed: u64,
 }
 
-/// Sums weights by group, in time that follows the groups which it meets.
-struct Totals {
-    weights: Vec<f32>,
-    groups: Vec<u32>,
+/// One run's groups, which average linkage can merge down to any smaller number.
+#[derive(Debug)]
+pub struct Dendrogram {
+    labels: Vec<u32>,
+    groups: Weighted<'static>,
+    pub n_groups: usize,
+    pub resolution: f64,
 }
 
-impl Totals {
-    #[inline]
-    fn add(&mut self, group: u32, weight: f32) {
-        if self.weights[group as usize] == 0.0 {
-            self.groups.push(group);
+impl Dendrogram {
+    /// Returns the labels after merging down to `k` groups, or as they are if there are fewer.
+    pub fn cut(&self, k: usize, balance: Balance, job: &Job) -> Result<Vec<u32>> {
+        let mut sizes = vec![0.0; self.n_groups];
+        for &label in &self.labels {
+            sizes[label as usize] += 1.0;
         }
-        self.weights[group as usize] += weight;
-    }
-
-    fn drain(&mut self) -> impl Iterator<Item = (u32, f32)> {
-        self.groups.drain(..).map(|group| (group, std::mem::take(&mut self.weights[group as usize])))
+        let merges = average_linkage(&self.groups, &sizes, balance, job)?;
+        let mut targets: Vec<u32> = (0..self.n_groups as u32).collect();
+        // Backwards, so that the group which remains already has its last target.
+        for &[gone, kept] in merges.iter().take(self.n_groups.saturating_sub(k)).rev() {
+            targets[gone as usize] = targets[kept as usize];
+        }
+        renumber(&mut targets, self.n_groups);
+        Ok(self.labels.iter().map(|&label| targets[label as usize]).collect())
     }
 }
 
-struct Level<'a> {
-    edges: &'a Lists<(u32, f32)>,
-    strengths: &'a [f64],
-    /// The resolution, over the total strength.
-    cost: f64,
+struct Run<'a> {
+    resolution: f64,
     max_sweeps: usize,
-    seed: u64,
+    random: Random,
+    totals: Totals,
+    job: &'a Job,
 }
 
-impl Level<'_> {
+impl Run<'_> {
     /// Visits nodes in random order, and again whenever a neighbour has moved.
-    fn move_nodes(&self, labels: &mut [u32], totals: &mut Totals, job: &Job) -> Result<()> {
-        let n = labels.len();
-        let mut volumes = vec![0.0; n];
-        for (&label, strength) in labels.iter().zip(self.strengths) {
-            volumes[label as usize] += strength;
-        }
-        let (mut queue, mut waiting) = (VecDeque::from(shuffled(n, self.seed)), vec![true; n]);
+    fn move_nodes(&mut self, graph: &Weighted, labels: &mut [u32]) -> Result<()> {
+        let (n, n_periods, edges, activity) =
+            (labels.len(), graph.n_periods, &*graph.edges, &*graph.activity);
+        let mut volumes = graph.volumes(labels.iter().copied(), n);
+        let (mut queue, mut waiting) = (VecDeque::from(self.random.order(n)), vec![true; n]);
         for _ in 0..self.max_sweeps.saturating_mul(n) {
-            job.check()?;
+            self.job.check()?;
             let Some(node) = queue.pop_front().map(|node| node as usize) else { break };
             waiting[node] = false;
-            let (own, strength) = (labels[node], self.strengths[node]);
-            volumes[own as usize] -= strength;
-            for &(other, weight) in &self.edges[node] {
-                totals.add(labels[other as usize], weight);
+            let (own, active) = (labels[node], &activity[node]);
+            let cell = |group: u32, period: u32| group as usize * n_periods + period as usize;
+            for &(period, value) in active {
+                volumes[cell(own, period)] -= f64::from(value);
             }
-            let gain =
-                |group: u32, weight: f32| f64::from(weight) - self.cost * strength * volumes[group as usize];
-            let stay = (own, gain(own, totals.weights[own as usize]) + 1e-9);
-            let moves = totals.drain().map(|(group, weight)| (group, gain(group, weight)));
+            self.totals.add(edges[node].iter().map(|&(other, weight)| (labels[other as usize], weight)));
+            let expected = |group: u32| match *active {
+                [(period, value)] => f64::from(value) * volumes[cell(group, period)],
+                _ => active
+                    .iter()
+                    .map(|&(period, value)| f64::from(value) * volumes[cell(group, period)])
+                    .sum(),
+            };
+            let gain = |group: u32, weight: f32| f64::from(weight) - self.resolution * expected(group);
+            let stay = (own, gain(own, self.totals.get(own)) + 1e-9);
+            let moves = self.totals.drain().map(|(group, weight)| (group, gain(group, weight)));
             let best = moves.fold(stay, |best, other| if other.1 > best.1 { other } else { best }).0;
-            volumes[best as usize] += strength;
+            for &(period, value) in active {
+                volumes[cell(best, period)] += f64::from(value);
+            }
             labels[node] = best;
             if best != own {
-                for &(other, _) in &self.edges[node] {
-                    if labels[other as usize] != best
-                        && !std::mem::replace(&mut waiting[other as usize], true)
-                    {
+                for &(other, _) in &edges[node] {
+                    // One test for both, since each alone passes at random.
+                    #[expect(clippy::needless_bitwise_bool)]
+                    if (labels[other as usize] != best) & !waiting[other as usize] {
+                        waiting[other as usize] = true;
                         queue.push_back(other);
                     }
                 }
@@ -91,95 +108,56 @@ impl Level<'_> {
         Ok(())
     }
 
-    /// Returns each node's group, after this level and all coarser ones.
-    fn cluster(&self, totals: &mut Totals, job: &Job) -> Result<Vec<u32>> {
-        let n = self.edges.len();
+    /// Returns each node's group and the number of groups, after this level and all coarser ones.
+    fn cluster(&mut self, graph: &Weighted) -> Result<(Vec<u32>, usize)> {
+        let n = graph.edges.len();
         let mut labels: Vec<u32> = (0..n as u32).collect();
-        self.move_nodes(&mut labels, totals, job)?;
-        let n_groups = renumber(&mut labels);
-        if n_groups == n {
-            return Ok(labels);
-        }
-        let members: Lists<usize> =
-            Lists::grouped(n_groups, labels.iter().map(|&label| label as usize).zip(0..));
-        let mut edges = Lists::default();
-        for (group, nodes) in (0..).zip(members.iter()) {
-            job.check()?;
-            for &(other, weight) in nodes.iter().flat_map(|&node| &self.edges[node]) {
-                totals.add(labels[other as usize], weight);
+        self.move_nodes(graph, &mut labels)?;
+        let mut n_groups = renumber(&mut labels, n);
+        if n_groups < n {
+            let (coarse, _) = self.cluster(&graph.merged(&labels, n_groups, self.job)?)?;
+            for label in &mut labels {
+                *label = coarse[*label as usize];
             }
-            edges.push(totals.drain().filter(|edge| edge.0 != group));
+            // Moving nodes again on the way back mends what was merged too early.
+            self.move_nodes(graph, &mut labels)?;
+            n_groups = renumber(&mut labels, n);
         }
-        let strengths: Vec<f64> =
-            members.iter().map(|nodes| nodes.iter().map(|&node| self.strengths[node]).sum()).collect();
-        let coarse = Level { edges: &edges, strengths: &strengths, seed: mix(self.seed), ..*self }
-            .cluster(totals, job)?;
-        for label in &mut labels {
-            *label = coarse[*label as usize];
-        }
-        // Moving nodes again on the way back mends what was merged too early.
-        self.move_nodes(&mut labels, totals, job)?;
-        renumber(&mut labels);
-        Ok(labels)
+        Ok((labels, n_groups))
     }
 }
 
-fn renumber(labels: &mut [u32]) -> usize {
-    let (mut numbers, mut count) = (vec![NONE; labels.len()], 0);
-    for label in labels {
-        if numbers[*label as usize] == NONE {
-            numbers[*label as usize] = count;
-            count += 1;
+fn dendrogram(ties: &Ties, at_least: usize, settings: Louvain, job: &Job) -> Result<Dendrogram> {
+    let (n, mut random) = (ties.n_nodes(), Random(mix(settings.seed)));
+    let graph = ties.sampled(settings.partners, &mut random);
+    let Louvain { resolution, max_sweeps, .. } = settings;
+    let mut run = Run { resolution, max_sweeps, random, totals: Totals::new(n), job };
+    let (labels, n_groups) = loop {
+        let (labels, found) = run.cluster(&graph)?;
+        if found >= at_least.min(n) {
+            break (labels, found);
         }
-        *label = numbers[*label as usize];
-    }
-    count as usize
-}
-
-fn louvain(edges: &Lists<(u32, f32)>, resolution: f64, settings: Louvain, job: &Job) -> Result<Vec<u32>> {
-    let strengths: Vec<f64> =
-        edges.iter().map(|edges| edges.iter().map(|edge| f64::from(edge.1)).sum()).collect();
-    let cost = resolution / strengths.iter().sum::<f64>();
-    let mut totals = Totals { weights: vec![0.0; edges.len()], groups: Vec::new() };
-    Level { edges, strengths: &strengths, cost, max_sweeps: settings.max_sweeps, seed: mix(settings.seed) }
-        .cluster(&mut totals, job)
-}
-
-/// Returns each node's group. The resolution starts at 1, and rises until there are `at_least`
-/// groups or every node is alone.
-///
-/// One run depends on the order of its moves. So edges are weighted by how many runs keep them
-/// inside a group, and a last run on those weights gives the result: one round of the consensus
-/// clustering of Lancichinetti and Fortunato (2012).
-pub fn louvain_groups(
-    edges: &Lists<(u32, f32)>,
-    at_least: usize,
-    settings: Louvain,
-    job: &Job,
-) -> Result<Vec<u32>> {
-    ensure!(settings.growth > 1.0, "the resolution must grow");
-    let mut resolution = 1.0_f64;
-    let mut search = |edges: &Lists<(u32, f32)>| loop {
-        let labels = louvain(edges, resolution, settings, job)?;
-        let found = labels.iter().max().map_or(0, |&last| last as usize + 1);
-        if found >= at_least.min(labels.len()) || resolution.is_infinite() {
-            return Result::Ok((labels, resolution));
+        run.resolution *= (at_least as f64 / found as f64).max(settings.growth);
+        if run.resolution.is_infinite() {
+            break ((0..n as u32).collect(), n);
         }
-        resolution *= (at_least as f64 / found as f64).max(settings.growth);
     };
-    let (first, found_at) = search(edges)?;
-    if settings.runs <= 1 {
-        return Ok(first);
-    }
-    let rerun = |run: usize| Louvain { seed: mix(settings.seed) ^ run as u64, ..settings };
-    let mut runs = job.map(settings.runs - 1, || (), |(), run| louvain(edges, found_at, rerun(run), job))?;
+    let groups = graph.merged(&labels, n_groups, job)?;
+    Ok(Dendrogram { labels, groups, n_groups, resolution: run.resolution })
+}
+
+/// Returns independent runs of Louvain. A run's resolution rises
+/// until it has `at_least` groups or every node is alone. The first run finds where the others start.
+pub fn dendrograms(ties: &Ties, at_least: usize, settings: Louvain, job: &Job) -> Result<Vec<Dendrogram>> {
+    ensure!(settings.resolution > 0.0 && settings.growth > 1.0, "the resolution must grow");
+    let first = dendrogram(ties, at_least, settings, job)?;
+    let rerun = |run: usize| Louvain {
+        seed: mix(settings.seed) ^ run as u64,
+        resolution: first.resolution,
+        ..settings
+    };
+    let others = settings.runs.saturating_sub(1);
+    let mut runs = job.map(others, || (), |(), run| dendrogram(ties, at_least, rerun(run), job))?;
     runs.push(first);
-    let runs = &runs;
-    let agreed = edges.iter().enumerate().map(|(node, edges)| {
-        edges.iter().map(move |&(other, weight)| {
-            let together = runs.iter().filter(|labels| labels[node] == labels[other as usize]).count();
-            (other, weight * (1 + together).pow(2) as f32)
-        })
-    });
-    Ok(search(&agreed.collect())?.0)
+    Ok(runs)
 }

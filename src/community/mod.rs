@@ -1,22 +1,36 @@
 //! The sparse kernels of community detection. Labels are indexed by id, as the caller has them.
 
+mod block_model;
+mod consensus;
+mod factor;
+mod kmeans;
 mod linkage;
 mod louvain;
-mod motif_graph;
+mod memberships;
 mod product;
 mod refine;
 mod slices;
+mod ties;
+mod totals;
+mod triangles;
+mod weighted;
 
-pub use linkage::average_linkage;
-pub use louvain::{Louvain, louvain_groups};
-pub use motif_graph::{MotifGraph, triangle_table};
+pub use consensus::{consensus, support};
+pub use factor::{Factor, transposed};
+pub use kmeans::{KMeans, k_means};
+pub use linkage::{Balance, average_linkage};
+pub use louvain::{Dendrogram, Louvain, dendrograms};
+pub use memberships::{Membership, memberships};
 pub use product::{Padded, Real, times_block};
-pub use refine::{Fit, Refinement, refine};
-pub use slices::{Stack, slice_sums};
+pub use refine::{Fit, Refinement, posteriors, refine};
+pub use slices::{Stack, feed_forward_sums, slice_sums};
+pub use ties::Ties;
+pub use triangles::{Triangles, sample_triangles, triangle_table};
+pub use weighted::Weighted;
 
-use crate::ensure;
 use crate::error::Result;
 use crate::hash::mix;
+use crate::{NONE, ensure};
 
 fn check_labels(labels: &[u32], n_nodes: usize, n_groups: usize) -> Result<()> {
     ensure!(
@@ -26,11 +40,43 @@ fn check_labels(labels: &[u32], n_nodes: usize, n_groups: usize) -> Result<()> {
     Ok(())
 }
 
-/// The numbers below `n` in random order, by the Fisher–Yates shuffle.
-fn shuffled(n: usize, seed: u64) -> Vec<u32> {
-    let mut order: Vec<u32> = (0..n as u32).collect();
-    for last in 1..n {
-        order.swap(last, (mix(seed.wrapping_add(last as u64)) % (last as u64 + 1)) as usize);
+/// Numbers the labels, which are below `bound`, in the order in which they occur; returns their count.
+fn renumber(labels: &mut [u32], bound: usize) -> usize {
+    let (mut numbers, mut count) = (vec![NONE; bound], 0);
+    for label in labels {
+        if numbers[*label as usize] == NONE {
+            numbers[*label as usize] = count;
+            count += 1;
+        }
+        *label = numbers[*label as usize];
     }
-    order
+    count as usize
+}
+
+/// The `SplitMix64` generator.
+struct Random(u64);
+
+impl Random {
+    fn bits(&mut self) -> u64 {
+        self.0 = self.0.wrapping_add(0x9E37_79B9_7F4A_7C15);
+        mix(self.0)
+    }
+
+    fn below(&mut self, n: usize) -> usize {
+        ((u128::from(self.bits()) * n as u128) >> 64) as usize
+    }
+
+    /// A number in [0, 1).
+    fn unit(&mut self) -> f64 {
+        (self.bits() >> 11) as f64 / (1_u64 << 53) as f64
+    }
+
+    /// The numbers below `n` in random order, by the Fisher–Yates shuffle.
+    fn order(&mut self, n: usize) -> Vec<u32> {
+        let mut order: Vec<u32> = (0..n as u32).collect();
+        for last in 1..n {
+            order.swap(last, self.below(last + 1));
+        }
+        order
+    }
 }

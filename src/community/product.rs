@@ -26,6 +26,10 @@ impl<T: Real> Padded<T> {
     pub fn new(block: &[T]) -> Self {
         Self([block, &[T::default(); LANES]].concat())
     }
+
+    pub fn values(&self) -> &[T] {
+        &self.0[..self.0.len() - LANES]
+    }
 }
 
 /// `block` and the result are row-major, with `width` columns. `block` must have a row for each

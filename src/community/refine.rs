@@ -1,25 +1,18 @@
-//! Moves nodes to the group that best predicts their neighbours' groups, under a degree-corrected
-//! block model of edges and triangles.
-//!
-//! The model of edges is that of Karrer and Newman (2011), "Stochastic blockmodels and community
-//! structure in networks". That of triangles is the same with a table of triples of groups.
+//! Moves nodes to the group that best predicts their partners' groups, under a degree-corrected
+//! block model of ties and triangles.
 
-use multiversion::multiversion;
-
-use super::{MotifGraph, check_labels, shuffled};
+use super::block_model::{Partition, Rates, ZERO, add_likelihoods};
+use super::triangles::TriangleTable;
+use super::{Random, Ties, Triangles};
+use crate::ensure;
 use crate::error::Result;
 use crate::job::Job;
-
-/// Counts below this are what rounding leaves of a weight that was added and taken away.
-const ZERO: f64 = 1e-6;
 
 /// The settings of [`refine`].
 #[derive(Clone, Copy, Debug)]
 pub struct Refinement {
-    /// Whether triangles take part in deciding the moves.
-    pub move_by_triangles: bool,
-    /// Whether the result's gain on triangles is computed; if not, it is 0.
-    pub score_triangles: bool,
+    /// Whether the triangles, if any are given, take part in deciding the moves.
+    pub by_triangles: bool,
     /// The most passes over the nodes. With 0, the partition is only scored.
     pub max_sweeps: usize,
     /// Sweeps end once at most this share of the nodes move.
@@ -31,159 +24,150 @@ pub struct Refinement {
 pub struct Fit {
     pub labels: Vec<u32>,
     pub edge_gain: f64,
+    /// 0 if no triangles were given.
     pub triangle_gain: f64,
+    /// The weight of the ties inside each group, and what chance would give there.
+    pub inside: Vec<[f64; 2]>,
 }
 
-/// Counts of ordered pairs and triples of groups.
-struct Counts {
-    k: usize,
-    sizes: Vec<usize>,
-    edges: Vec<f64>,
-    /// Empty if triangles are not used.
-    triangles: Vec<f64>,
+/// A partition with the counts of its triangles, if those take part in the moves.
+struct State<'a> {
+    partition: Partition<'a>,
+    table: Option<TriangleTable<'a>>,
 }
 
-impl Counts {
-    fn new(graph: &MotifGraph, labels: &[u32], k: usize, use_triangles: bool, job: &Job) -> Result<Self> {
-        let triangles = vec![0.0; if use_triangles { k.pow(3) } else { 0 }];
-        let mut counts = Self { k, sizes: vec![0; k], edges: vec![0.0; k * k], triangles };
-        for (node, &label) in labels.iter().enumerate() {
+/// The model, as estimated at the start of a sweep.
+struct Model {
+    rates: Rates,
+    triangles: Vec<f32>,
+    priors: Vec<f32>,
+}
+
+impl<'a> State<'a> {
+    fn new(
+        ties: &'a Ties,
+        triangles: Option<&'a Triangles>,
+        labels: Vec<u32>,
+        k: usize,
+        job: &Job,
+    ) -> Result<Self> {
+        ensure!(
+            k > 0 && triangles.is_none_or(|own| own.len() == labels.len()),
+            "the triangles are another graph's"
+        );
+        let partition = Partition::new(ties, labels, k, job)?;
+        let table = triangles.map(|own| TriangleTable::new(own, &partition.labels, k, job)).transpose()?;
+        Ok(Self { partition, table })
+    }
+
+    fn model(&self) -> Model {
+        let rates = Rates::new(&self.partition);
+        let triangles = self.table.as_ref().map(|table| table.log_chances(&rates.shares)).unwrap_or_default();
+        let prior = |&size: &usize| (size as f32).ln();
+        Model { priors: self.partition.sizes.iter().map(prior).collect(), rates, triangles }
+    }
+
+    /// Sets `weights` to the node's ties to each group, and `scores` to each group's log-probability
+    /// up to a constant.
+    fn score(&self, model: &Model, node: usize, weights: &mut [f32], scores: &mut [f32]) {
+        self.partition.weigh(node, weights);
+        scores.copy_from_slice(&model.priors);
+        add_likelihoods(&model.rates, &self.partition, node, weights, scores);
+        if let Some(table) = &self.table {
+            table.add_likelihoods(&model.triangles, &self.partition.labels, node, scores);
+        }
+    }
+
+    /// Returns the number of nodes that moved.
+    fn sweep(&mut self, order: &[u32], job: &Job) -> Result<usize> {
+        let (model, k, mut moved) = (self.model(), self.partition.k, 0);
+        let (mut weights, mut scores) = (vec![0.0; k], vec![0.0; k]);
+        for node in order.iter().map(|&node| node as usize) {
             job.check()?;
-            counts.sizes[label as usize] += 1;
-            counts.add(graph, labels, node, 1.0, false);
-        }
-        Ok(counts)
-    }
-
-    /// Adds a node's edges and triangles as seen from it and, if `all_orders`, as seen from its partners too.
-    fn add(&mut self, graph: &MotifGraph, labels: &[u32], node: usize, sign: f64, all_orders: bool) {
-        let (k, label) = (self.k, |node: u32| labels[node as usize] as usize);
-        let a = labels[node] as usize;
-        for &(j, weight) in &graph.edges[node] {
-            for (x, y) in [(a, label(j)), (label(j), a)].into_iter().take(if all_orders { 2 } else { 1 }) {
-                self.edges[x * k + y] += sign * f64::from(weight);
+            self.score(&model, node, &mut weights, &mut scores);
+            let own = self.partition.labels[node] as usize;
+            let best =
+                (0..k).fold(own, |best, group| if scores[group] > scores[best] { group } else { best });
+            if best != own && self.partition.sizes[own] > 1 {
+                if let Some(table) = &mut self.table {
+                    table.assign(&self.partition.labels, node, best);
+                }
+                self.partition.assign(node, best, &weights);
+                moved += 1;
             }
         }
-        if self.triangles.is_empty() {
-            return;
-        }
-        for &(j, l, weight) in &graph.triangles[node] {
-            let (b, c) = (label(j), label(l));
-            let orders = [[a, b, c], [a, c, b], [b, a, c], [b, c, a], [c, a, b], [c, b, a]];
-            for [x, y, z] in orders.into_iter().take(if all_orders { 6 } else { 2 }) {
-                self.triangles[(x * k + y) * k + z] += sign * f64::from(weight);
-            }
-        }
-    }
-
-    /// Each group's sum in a table.
-    fn margins(&self, table: &[f64]) -> Vec<f64> {
-        table.chunks((table.len() / self.k).max(1)).map(|row| row.iter().sum::<f64>().max(0.0)).collect()
-    }
-
-    /// The table's total, times the information that its axes share.
-    fn information(&self, table: &[f64], axes: f64) -> f64 {
-        let margins = self.margins(table);
-        let total: f64 = margins.iter().sum();
-        axes * entropy(&margins, total) - entropy(table, total)
-    }
-
-    /// log P(partners' groups | own group), the own group last. Each group gets one pseudo-count,
-    /// spread by the groups' `shares` of the degrees, so that no move is impossible.
-    fn log_chances(&self, table: &[f64], shares: &[f64]) -> Vec<f32> {
-        let logs: Vec<f32> = self.margins(table).iter().map(|margin| ((margin + 1.0) as f32).ln()).collect();
-        let of_row = |(row, counts): (usize, &[f64])| {
-            let share = shares[row % self.k]
-                * if table.len() > self.edges.len() { shares[row / self.k] } else { 1.0 };
-            let unseen = (share as f32).max(1e-30).ln();
-            let log = move |count: f64| if count > ZERO { ((count + share) as f32).ln() } else { unseen };
-            counts.iter().zip(&logs).map(move |(&count, margin)| log(count) - margin).collect::<Vec<_>>()
-        };
-        table.chunks(self.k).enumerate().flat_map(of_row).collect()
-    }
-}
-
-fn entropy(counts: &[f64], total: f64) -> f64 {
-    counts.iter().filter(|&&count| count > ZERO).map(|count| -count * (count / total).ln()).sum()
-}
-
-#[multiversion(targets("x86_64+avx2"))]
-fn score(
-    graph: &MotifGraph,
-    labels: &[u32],
-    node: usize,
-    [edges, triangles]: [&[f32]; 2],
-    scores: &mut [f32],
-) {
-    let (k, label) = (scores.len(), |node: u32| labels[node as usize] as usize);
-    let mut add = |logs: &[f32], weight: f32| {
-        for (score, log) in scores.iter_mut().zip(logs) {
-            *score += weight * log;
-        }
-    };
-    for &(j, weight) in &graph.edges[node] {
-        add(&edges[label(j) * k..], weight);
-    }
-    if !triangles.is_empty() {
-        for &(j, l, weight) in &graph.triangles[node] {
-            add(&triangles[(label(j) * k + label(l)) * k..], weight);
-        }
+        Ok(moved)
     }
 }
 
 /// Improves a partition into `k` groups by iterated conditional modes.
 ///
 /// A sweep estimates the model from the labels, and then gives each node in turn its most probable
-/// group, given its neighbours' groups and the groups' sizes. The last node of a group stays, so
-/// that `k` groups remain. A sweep takes time in `k` times the edges and sampled triangles.
+/// group, given its partners' groups and the groups' sizes. The last node of a group stays, so
+/// that `k` groups remain. A sweep takes time in `k` times the ties and sampled triangles, at most.
 pub fn refine(
-    graph: &MotifGraph,
-    mut labels: Vec<u32>,
+    ties: &Ties,
+    triangles: Option<&Triangles>,
+    labels: Vec<u32>,
     k: usize,
     settings: Refinement,
     job: &Job,
 ) -> Result<Fit> {
-    let n = graph.edges.len();
-    check_labels(&labels, n, k)?;
-    let mut counts = Counts::new(graph, &labels, k, settings.move_by_triangles, job)?;
-    let total: f64 = counts.edges.iter().sum();
-    let mut scores = vec![0.0; k];
+    let mut state = State::new(ties, triangles.filter(|_| settings.by_triangles), labels, k, job)?;
     // In their own order, the nodes of a chain would each follow the one before, and a single sweep
     // would push a boundary to the chain's end.
-    let order = shuffled(n, 0);
+    let order = if settings.max_sweeps > 0 { Random(0).order(ties.n_nodes()) } else { Vec::new() };
     for _ in 0..settings.max_sweeps {
-        let shares: Vec<f64> = counts.margins(&counts.edges).iter().map(|margin| margin / total).collect();
-        let logs =
-            [counts.log_chances(&counts.edges, &shares), counts.log_chances(&counts.triangles, &shares)];
-        let priors: Vec<f32> = counts.sizes.iter().map(|&size| (size as f32).ln()).collect();
-        let mut moved = 0;
-        for node in order.iter().map(|&node| node as usize) {
-            job.check()?;
-            let own = labels[node] as usize;
-            scores.copy_from_slice(&priors);
-            score(graph, &labels, node, [&logs[0], &logs[1]], &mut scores);
-            let best =
-                (0..k).fold(own, |best, group| if scores[group] > scores[best] { group } else { best });
-            if best != own && counts.sizes[own] > 1 {
-                counts.add(graph, &labels, node, -1.0, true);
-                labels[node] = best as u32;
-                counts.add(graph, &labels, node, 1.0, true);
-                counts.sizes[own] -= 1;
-                counts.sizes[best] += 1;
-                moved += 1;
-            }
-        }
-        if f64::from(moved) <= settings.tolerance * n as f64 {
+        if state.sweep(&order, job)? as f64 <= settings.tolerance * order.len() as f64 {
             break;
         }
     }
-    if settings.score_triangles != settings.move_by_triangles {
-        counts = Counts::new(graph, &labels, k, settings.score_triangles, job)?;
-    }
-
+    let State { partition, table, .. } = state;
+    let table = match (table, triangles) {
+        (None, Some(own)) => Some(TriangleTable::new(own, &partition.labels, k, job)?),
+        (table, _) => table,
+    };
+    let (observed, expected) = (&partition.observed, partition.expected().1);
+    let deviance = |(&seen, &chance): (&f64, &f64)| {
+        chance - seen + if seen > ZERO && chance > 0.0 { seen * (seen / chance).ln() } else { 0.0 }
+    };
+    let inside = |cell: usize| [observed[cell].max(0.0) / 2.0, expected[cell] / 2.0];
     Ok(Fit {
-        edge_gain: counts.information(&counts.edges, 2.0) / 2.0,
-        triangle_gain: counts.information(&counts.triangles, 3.0) / 6.0,
-        labels,
+        edge_gain: observed.iter().zip(&expected).map(deviance).sum::<f64>() / 2.0,
+        triangle_gain: table.map_or(0.0, |table| table.gain()),
+        inside: (0..k * k).step_by(k + 1).map(inside).collect(),
+        labels: partition.labels,
     })
+}
+
+/// Returns each node's probability of being in its group, given all other nodes' groups.
+/// Log-likelihoods are divided by the `dispersion`.
+pub fn posteriors(
+    ties: &Ties,
+    triangles: Option<&Triangles>,
+    labels: Vec<u32>,
+    k: usize,
+    dispersion: f32,
+    job: &Job,
+) -> Result<Vec<f32>> {
+    let state = State::new(ties, triangles, labels, k, job)?;
+    let (model, scratch) = (state.model(), || (vec![0.0; k], vec![0.0; k]));
+    let blocks = job.map_blocks(ties.n_nodes(), 4096, scratch, |(weights, scores), nodes| {
+        let of_node = |node: usize| {
+            state.score(&model, node, weights, scores);
+            for (score, prior) in scores.iter_mut().zip(&model.priors).filter(|entry| entry.1.is_finite()) {
+                *score = prior + (*score - prior) / dispersion;
+            }
+            let own = scores[state.partition.labels[node] as usize];
+            // Odds below e^-16 vanish in single precision.
+            scores
+                .iter()
+                .filter(|&score| score - own > -16.0)
+                .map(|score| (score - own).exp())
+                .sum::<f32>()
+                .recip()
+        };
+        Ok(nodes.map(of_node).collect::<Vec<_>>())
+    })?;
+    Ok(blocks.concat())
 }

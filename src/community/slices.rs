@@ -2,6 +2,9 @@
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
+use foldhash::fast::RandomState;
+use hashbrown::HashMap;
+
 use super::check_labels;
 use crate::data::projection::Projection;
 use crate::error::Result;
@@ -74,6 +77,47 @@ pub fn slice_sums(
         Ok(sums)
     })?;
     Ok(Lists::concat(blocks))
+}
+
+/// Counts the feed-forward loops (source → middle → target, and source → target) on each edge.
+///
+/// `arcs` says for each edge whether its first end points to the second, and the reverse. Returns
+/// ascending rows of the edge; the place of the loop's third node, 0 to 2 from source to target; that
+/// node's label; and the count.
+pub fn feed_forward_sums(
+    projection: &Projection,
+    arcs: &[[bool; 2]],
+    labels: &[u32],
+    job: &Job,
+) -> Result<Vec<[u32; 4]>> {
+    let graph = &projection.graph;
+    ensure!(arcs.len() == graph.n_edges() && labels.len() == graph.n_nodes(), "each edge needs its arcs");
+    let labels: Vec<u32> = graph.by_rank(labels).collect();
+    let search = Cliques::new(projection, Query::new(3, Kind::All))?;
+    let tables = search.fold(job, HashMap::<[u32; 3], u32, RandomState>::default, |table, sets| {
+        for (nodes, &[uv, uw, vw]) in sets.triangles() {
+            let opposite = [vw, uw, uv];
+            let points = |from: usize, to: usize| {
+                arcs[opposite[3 - from - to] as usize][usize::from(nodes[from] > nodes[to])]
+            };
+            for [a, b, c] in [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]] {
+                if points(a, b) && points(b, c) && points(a, c) {
+                    for (place, third) in (0..).zip([a, b, c]) {
+                        *table.entry([opposite[third], place, labels[nodes[third] as usize]]).or_default() +=
+                            1;
+                    }
+                }
+            }
+        }
+        Ok(())
+    })?;
+    let mut cells: Vec<_> = tables.into_iter().flatten().collect();
+    job.sort(&mut cells);
+    let sum = |same: &[([u32; 3], u32)]| {
+        let [edge, place, label] = same[0].0;
+        [edge, place, label, same.iter().map(|cell| cell.1).sum()]
+    };
+    Ok(cells.chunk_by(|a, b| a.0 == b.0).map(sum).collect())
 }
 
 /// Symmetric matrices on one graph, stacked into one; those that are mostly empty lose their empty

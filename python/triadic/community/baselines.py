@@ -6,6 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._checks import number
+from ..data import Events, Graph
+from ..io import as_graph
 from .clusterer import Clusterer, check_clusters
 from .components import cluster_components
 from .network import Network
@@ -26,7 +28,7 @@ def spectral_clustering(
     embedding = unit_rows(eigen.vectors)
     if not values.all():
         embedding[np.bincount(network.ends[values > 0].ravel(), minlength=network.n_nodes) == 0] = 0
-    labels = k_means(embedding, k, rng)
+    labels = k_means(embedding, k, rng, network.n_jobs)[0]
     return Clustering(labels=labels, embedding=embedding, converged=eigen.converged)
 
 
@@ -77,7 +79,8 @@ class RegularizedSpectral(Clusterer):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def _cluster(self, network: Network, rng: np.random.Generator) -> Clustering:
+    def _cluster(self, data: Events | Graph, rng: np.random.Generator) -> Clustering:
+        network = Network(as_graph(data), self.n_jobs)
         k = check_clusters("n_clusters", self.n_clusters, network.n_nodes)
         regularization = number("regularization", self.regularization, high=1e6)
         return cluster_components(
@@ -120,6 +123,7 @@ class HigherOrderSpectral(Clusterer):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def _cluster(self, network: Network, rng: np.random.Generator) -> Clustering:
+    def _cluster(self, data: Events | Graph, rng: np.random.Generator) -> Clustering:
+        network = Network(as_graph(data), self.n_jobs)
         k = check_clusters("n_clusters", self.n_clusters, network.n_nodes)
         return cluster_components(network, k, lambda part, _: higher_order_clustering(part, k, rng))

@@ -3,6 +3,7 @@
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Hashable
+from functools import cached_property
 from itertools import permutations
 from numbers import Integral
 from typing import Any, Self
@@ -16,14 +17,22 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from .. import _core
-from .._checks import one_of, plural, whole_number
+from .._checks import number, one_of, plural, whole_number
 from .._parallel import blas_threads, check_jobs
-from ..data import Graph
-from ..data.internal import adjacency_of
+from ..data import Events, Graph
+from ..data.internal import events_of, nodes_of
 from ..io import as_graph
-from .components import by_size
+from .attributes import agreement, as_attributes, summarize
+from .components import by_size, components_of
+from .default.block_model import BlockModel
+from .eras import describe_eras
+from .groups import Groups
+from .inputs import as_clusterable
+from .memberships import Memberships
 from .network import Network
+from .periods import periods_of
 from .result import MAX_CLUSTERS, MAX_EMBEDDING, UNASSIGNED, Clustering, count_communities, most_clusters
+from .tuning import TUNING
 
 
 def check_clusters(name: str, value: object, n_nodes: int) -> int:
@@ -37,7 +46,7 @@ def check_clusters(name: str, value: object, n_nodes: int) -> int:
     return k
 
 
-def _generator(seed: object) -> np.random.Generator:
+def generator(seed: object) -> np.random.Generator:
     if isinstance(seed, np.random.Generator):
         return seed
     if isinstance(seed, Integral):
@@ -47,50 +56,144 @@ def _generator(seed: object) -> np.random.Generator:
     return np.random.default_rng(check_random_state(seed).randint(2**31))
 
 
+def events_in(data: Events | Graph) -> Events | None:
+    """Return the events themselves, or those that a graph was made from."""
+    return data if isinstance(data, Events) else events_of(data)
+
+
+def network_of(data: Events | Graph, period: Any, n_jobs: int | None) -> Network:
+    """Return the network of the data's groups, or of its edges if it has no events."""
+    events = events_in(data)
+    periods = None if period is None else periods_of(data if events is None else events, period).codes
+    return Network(as_graph(data) if events is None else Groups.of(events, periods), n_jobs)
+
+
 class Clusterer(ClusterMixin, BaseEstimator, ABC):  # type: ignore[misc]
     """Numbers `n_clusters_` communities from the largest down. A node in none has the label -1."""
 
     undirected: str
     random_state: Any
     n_jobs: int | None
-    graph_: Graph
     labels_: NDArray[np.intp]
     embedding_: NDArray[np.float64]
     n_clusters_: int
+    _data: Events | Graph
+    _period: Any
+    _confidence: NDArray[np.floating] | None
 
     @abstractmethod
-    def _cluster(self, network: Network, rng: np.random.Generator) -> Clustering:
+    def _cluster(self, data: Events | Graph, rng: np.random.Generator) -> Clustering:
         """Check the method's own parameters, and run it."""
 
     def _keep(self, result: Clustering) -> None:
         """Set the fitted attributes that only this method has."""
 
     def fit(self, graph: Any, y: Any = None) -> Self:
-        """Cluster a graph, or the weighted graph of some events; anything that `as_graph` takes.
+        """Cluster a graph or events: anything that `as_graph` takes.
 
         `y` is ignored; it is there for scikit-learn's pipelines.
         """
         check_jobs(self.n_jobs)
         mutual = one_of("undirected", self.undirected, ("either", "mutual")) == "mutual"
-        graph = as_graph(graph).to_undirected(mutual=True) if mutual else as_graph(graph)
-        if not graph.n_edges:
+        data = as_clusterable(graph)
+        if mutual and isinstance(data, Graph):
+            data = data.to_undirected(mutual=True)
+        if not (data.n_edges if isinstance(data, Graph) else data.sizes.max(initial=0) > 1):
             raise ValueError(
                 f"the graph has no {'mutual ' * mutual}edges, so there is nothing to cluster its nodes by"
             )
-        rng = _generator(self.random_state)
+        rng = generator(self.random_state)
         # The blocks are too thin for more threads to pay, and one gives the same bits every time.
         with blas_threads(1):
-            result = self._cluster(Network(graph, self.n_jobs), rng)
+            result = self._cluster(data, rng)
         if not result.converged:
             warnings.warn(
                 "the eigen-iteration stopped at its limit of steps", ConvergenceWarning, stacklevel=2
             )
-        labels, assigned = np.full(len(graph), UNASSIGNED, np.intp), result.labels != UNASSIGNED
+        labels, assigned = np.full(len(data.nodes), UNASSIGNED, np.intp), result.labels != UNASSIGNED
         labels[assigned] = by_size(result.labels[assigned])
-        self.graph_, self.labels_, self.n_clusters_ = graph, labels, int(labels.max()) + 1
+        for name in ("graph_", "confidence_", "memberships_", "_memberships"):
+            self.__dict__.pop(name, None)
+        self._data, self._period, self._confidence = data, None, result.confidence
+        self.labels_, self.n_clusters_ = labels, int(labels.max()) + 1
         self.embedding_ = result.embedding.astype(np.float64, copy=False)
         self._keep(result)
         return self
+
+    @cached_property
+    def graph_(self) -> Graph:
+        """The graph that was clustered. That of events is built on first use, and counts their pairs."""
+        check_is_fitted(self)
+        return as_graph(self._data)
+
+    def _assigned(self) -> tuple[Network, NDArray[np.intp], NDArray[np.uint32]]:
+        """Return the network on the nodes that are in a community, those nodes, and their labels."""
+        check_is_fitted(self)
+        nodes = np.flatnonzero(self.labels_ != UNASSIGNED)
+        network = network_of(self._data, self._period, self.n_jobs).restricted(nodes)
+        return network, nodes, self.labels_[nodes].astype(np.uint32)
+
+    @cached_property
+    def confidence_(self) -> NDArray[np.float64]:
+        """How sure each node's label is, from 0 to 1; 0 for a node in no community.
+
+        It is the label's probability under the block model, given all other labels. For the default
+        method it is at most the share of its own runs that agree. It takes the number of communities
+        as given.
+        """
+        check_is_fitted(self)
+        if self._confidence is not None:
+            return self._confidence.astype(np.float64)
+        network, nodes, labels = self._assigned()
+        confidence = np.zeros(len(self.labels_))
+        confidence[nodes] = BlockModel(network, 0).posteriors(labels, False)
+        return confidence
+
+    @cached_property
+    def _memberships(self) -> Memberships:
+        network, _, labels = self._assigned()
+        return Memberships(network.ties, labels)
+
+    @cached_property
+    def memberships_(self) -> NDArray[np.float64]:
+        """Nodes × communities: each node's shares, which add up to 1, or to 0 for a node in none.
+
+        They mix the communities' typical members so as to explain the node's ties best. So a node
+        with no more outside ties than is usual has nearly all of its share in its own community.
+        """
+        return self._memberships.shares(np.flatnonzero(self.labels_ != UNASSIGNED), len(self.labels_))
+
+    def bridges(self, k: int = 10, *, fdr: float = 0.05) -> pd.DataFrame:
+        """Return up to `k` nodes that join communities, the strongest first.
+
+        A node joins its community to another if more of its ties go there than is usual for its
+        community, and by more than chance would give a node that active. There may be none.
+
+        Parameters
+        ----------
+        k
+            The most rows.
+        fdr
+            The false discovery rate to allow. With 1, every node with more such ties than usual counts.
+
+        Returns
+        -------
+        DataFrame
+            The `node`; the `communities` that it joins, its own first; its `share` of `memberships_`
+            outside its own; its `activity`, as a number of independent events or edges; and the `score`,
+            a lower bound on the share of its ties that go to those communities beyond the usual.
+
+        Examples
+        --------
+        >>> from itertools import combinations
+        >>> from triadic import SynSD
+        >>> edges = [*combinations(range(13), 2), *combinations(range(12, 24), 2)]
+        >>> SynSD(2).fit(edges).bridges(3)[["node", "communities"]]
+           node communities
+        0    12      (0, 1)
+        """
+        table = self._memberships.bridges(whole_number("k", k), number("fdr", fdr, positive=True, high=1))
+        return table.assign(node=self._data.nodes[self.labels_ != UNASSIGNED][table["node"]])
 
     @property
     def n_unassigned_(self) -> int:
@@ -102,7 +205,7 @@ class Clusterer(ClusterMixin, BaseEstimator, ABC):  # type: ignore[misc]
     def communities_(self) -> list[set[Hashable]]:
         """The communities, as sets of the nodes' own labels. Unassigned nodes are in none."""
         check_is_fitted(self)
-        nodes = self.graph_.nodes[np.argsort(self.labels_, kind="stable")]
+        nodes = self._data.nodes[np.argsort(self.labels_, kind="stable")]
         starts = np.cumsum(np.bincount(self.labels_ + 1))[:-1]
         return [set(part.tolist()) for part in np.split(nodes, starts)[1:]]
 
@@ -121,20 +224,35 @@ class Clusterer(ClusterMixin, BaseEstimator, ABC):  # type: ignore[misc]
         return np.asarray(ordered / np.maximum(triples, 1))
 
     def to_frame(self) -> pd.DataFrame:
-        """Return each `node` with its `community`, which is -1 for a node in none."""
+        """Return each `node` with its `community`, which is -1 for a node in none, and its `confidence`."""
         check_is_fitted(self)
-        return pd.DataFrame({"node": self.graph_.nodes, "community": self.labels_})
+        return pd.DataFrame(
+            {"node": self._data.nodes, "community": self.labels_, "confidence": self.confidence_}
+        )
 
-    def summary(self) -> pd.DataFrame:
-        """Return each community's size, the share of its ties that stay inside, and its hubs.
+    def summary(self, attributes: Any = None) -> pd.DataFrame:
+        """Return each community's size, the share of its ties that stay inside, its hubs and its confidence.
 
         If some nodes are in no community, a last row, numbered -1, counts them.
+
+        Parameters
+        ----------
+        attributes
+            What else is known of the nodes: a table, series or mapping by their labels, or a value for
+            each in node order. Nodes and values may be missing. Each attribute adds its commonest value
+            in each community, with the share of the members that have it; a quantity adds its median.
+
+        Examples
+        --------
+        >>> from triadic import SynSD
+        >>> model = SynSD(2).fit([(0, 1), (1, 2), (0, 2), (2, 3), (3, 4), (4, 5), (3, 5)])
+        >>> model.summary(list("aabbbb")).iloc[:, -2:].round(2).to_numpy().tolist()
+        [['a', 0.67], ['b', 1.0]]
         """
-        check_is_fitted(self)
-        edges = adjacency_of(self.graph_.to_undirected()).tocoo()
-        own, other = self.labels_[edges.row], self.labels_[edges.col]
-        inside = np.bincount(edges.row, edges.data * (own == other), len(self.labels_))
-        nodes = self.to_frame().assign(inside=inside, all=edges.sum(axis=1))
+        network, rows, labels = self._assigned()
+        weights = network.by_group(labels)
+        inside = weights[np.arange(len(rows)), labels]
+        nodes = self.to_frame().iloc[rows].assign(inside=inside, all=weights.sum(axis=1))
         groups = nodes.sort_values(["inside", "all"], ascending=False).groupby("community")
         hubs = groups.head(4).groupby("community").node.agg(lambda labels: ", ".join(map(str, labels)))
         table = pd.DataFrame(
@@ -142,21 +260,48 @@ class Clusterer(ClusterMixin, BaseEstimator, ABC):  # type: ignore[misc]
                 "nodes": groups.size(),
                 "ties inside": groups["inside"].sum() / groups["all"].sum(),
                 "best connected": hubs,
+                "confidence": groups["confidence"].mean(),
             }
         )
         if self.n_unassigned_:
-            table.loc[UNASSIGNED, ["ties inside", "best connected"]] = np.nan, "(in no community)"
-        return table.sort_index(key=lambda labels: labels % (self.n_clusters_ + 1))
+            rest = {"nodes": self.n_unassigned_, "best connected": "(in no community)"}
+            table = pd.concat([table, pd.DataFrame(rest, pd.Index([UNASSIGNED], name="community"))])
+        if attributes is not None:
+            table = table.join(summarize(as_attributes(attributes, nodes_of(self._data)), self.labels_))
+        return table
+
+    def agreement(self, attributes: Any) -> "pd.Series[float]":
+        """Return the adjusted mutual information of the communities with each attribute.
+
+        It is 1 where they are the same, and about 0 where they are unrelated. `attributes` are as
+        for `summary`.
+
+        >>> from triadic import SynSD
+        >>> model = SynSD(2).fit([(0, 1), (1, 2), (0, 2), (2, 3), (3, 4), (4, 5), (3, 5)])
+        >>> model.agreement(list("aaabbb")).item()
+        1.0
+        """
+        check_is_fitted(self)
+        return agreement(as_attributes(attributes, nodes_of(self._data)), self.labels_)
 
     def describe(self) -> list[str]:
-        """Return sentences that say what was found, and how many nodes are in no community."""
+        """Return sentences that say what was found, how sure it is, and whether it is mostly eras."""
         check_is_fitted(self)
-        sentences = self._findings()
+        sentences, events = self._findings(), events_in(self._data)
+        if unsure := int(np.count_nonzero((self.confidence_ < TUNING.unsure) & (self.labels_ != UNASSIGNED))):
+            sentences.insert(
+                1,
+                f"The place of {plural(unsure, 'node')} is unsure, with a confidence below {TUNING.unsure}.",
+            )
+        if events is not None:
+            sentences += describe_eras(events, self.labels_, self._period)
         if count := self.n_unassigned_:
-            isolated = np.diff(adjacency_of(self.graph_.to_undirected()).indptr) == 0
-            alone = int(np.count_nonzero(isolated & (self.labels_ == UNASSIGNED)))
+            components = components_of(network_of(self._data, None, self.n_jobs))
+            alone = int(
+                np.count_nonzero((np.bincount(components) == 1)[components] & (self.labels_ == UNASSIGNED))
+            )
             kinds = {"without ties": alone, "in smaller components": count - alone}
-            reasons = ", and ".join(f"{number:,} {kind}" for kind, number in kinds.items() if number)
+            reasons = ", and ".join(f"{own:,} {kind}" for kind, own in kinds.items() if own)
             verb = "is" if count == 1 else "are"
             sentences.append(f"{plural(count, 'node')} {verb} in no community (label -1): {reasons}.")
         return sentences
@@ -164,3 +309,8 @@ class Clusterer(ClusterMixin, BaseEstimator, ABC):  # type: ignore[misc]
     def _findings(self) -> list[str]:
         nodes = plural(len(self.labels_) - self.n_unassigned_, "node")
         return [f"{nodes} were put into {count_communities(self.n_clusters_)}, the number asked for."]
+
+
+def assigned_network(model: Clusterer) -> tuple[Network, NDArray[np.intp], NDArray[np.uint32]]:
+    """For the pictures: the network on the nodes that are in a community, those nodes, and their labels."""
+    return model._assigned()  # noqa: SLF001

@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse.csgraph import connected_components
 
-from ..data.internal import adjacency_of
 from .network import Network
 from .result import Clustering
 from .tuning import TUNING
@@ -27,9 +26,7 @@ def by_size(labels: NDArray[np.integer]) -> NDArray[np.intp]:
 def components_of(network: Network) -> NDArray[np.intp]:
     """Return each node's component, numbered from the largest down. Directions are ignored."""
     # In a symmetric matrix the strong components are the weak ones, and are found without a transpose.
-    count, labels = connected_components(
-        adjacency_of(network.graph), directed=not network.graph.directed, connection="strong"
-    )
+    count, labels = connected_components(network.links, connection="strong")
     return labels.astype(np.intp) if count == 1 else by_size(labels)
 
 
@@ -74,8 +71,7 @@ def _separate(
     kept = np.r_[largest, np.setdiff1d(np.arange(count), largest)][:k]
     targets = largest[component_of]
     targets[kept] = kept
-    ends = pieces[network.ends]
-    ends = np.concatenate([ends, ends[:, ::-1]])
+    ends = pieces[np.column_stack(network.links.nonzero())]
     is_kept = np.isin(ends, kept)
     links, counts = np.unique(ends[~is_kept[:, 0] & is_kept[:, 1]], axis=0, return_counts=True)
     links = links[np.argsort(-counts, kind="stable")]

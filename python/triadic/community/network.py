@@ -1,4 +1,4 @@
-"""A graph as the clustering methods see it: a list of edges, and what triangles add to each."""
+"""The data as the clustering methods see it: its ties, a list of edges, and their triangles."""
 
 from collections.abc import Mapping
 from functools import cached_property
@@ -10,32 +10,60 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from .. import _core
-from ..data import Graph
-from ..data.internal import adjacency_of, events_of, graph_from_matrix, members_of, nodes_of, project
+from ..data import Events, Graph
+from ..data.internal import adjacency_of, graph_from_matrix, nodes_of, project
 from ..data.labels import Codes, Nodes, as_labels, encode
+from .groups import Groups, among, indicator
 from .spectral.eigen import Eigen, leading, random_block
 from .spectral.slices import EdgeSlices, edge_scales, summed_times
+from .ties import Ties
 
 
 class Network:
     """Arrays with one value for each edge follow the order of `ends`.
 
-    `graph` keeps any directions, for the motifs that use them; `ends` has none.
+    `graph` keeps any directions, for the motifs that use them; `ends` has none. Each part is built
+    when it is first used.
     """
 
-    def __init__(
-        self, graph: Graph, n_jobs: int | None, part_of: tuple["Network", NDArray[np.intp]] | None = None
-    ) -> None:
-        """`part_of` is the network that this one was cut from, and this one's nodes there."""
-        self.graph, self.n_nodes, self.n_jobs, self._part_of = graph, len(graph), n_jobs, part_of
+    def __init__(self, source: Graph | Groups | sparse.csr_array, n_jobs: int | None) -> None:
+        """A matrix must be an undirected graph's. It saves checking a part of a graph again."""
+        self._source, self.n_jobs = source, n_jobs
+        self.groups = source if isinstance(source, Groups) else None
+        self.n_nodes = int(source.shape[0]) if isinstance(source, sparse.csr_array) else len(source)
 
     def restricted(self, nodes: NDArray[np.intp]) -> "Network":
         """Return the network on these ascending nodes, which must be whole components."""
         if len(nodes) == self.n_nodes:
             return self
-        adjacency = adjacency_of(self.graph)[nodes][:, nodes]
-        graph = graph_from_matrix(adjacency, Nodes(self.graph.nodes[nodes]), self.graph.directed)
-        return Network(graph, self.n_jobs, (self, nodes))
+        if self.groups is not None:
+            return Network(self.groups.restricted(nodes), self.n_jobs)
+        if isinstance(self._source, Graph) and self._source.directed:
+            arcs = among(adjacency_of(self._source)[nodes], nodes)
+            return Network(graph_from_matrix(arcs, Nodes(nodes), True), self.n_jobs)
+        return Network(among(self.adjacency[nodes], nodes), self.n_jobs)
+
+    @cached_property
+    def ties(self) -> Ties:
+        return Ties(self.adjacency if self.groups is None else self.groups, self.n_jobs)
+
+    @cached_property
+    def adjacency(self) -> sparse.csr_array:
+        """The symmetric matrix of the weights. Of groups, it holds only the pairs that are listed."""
+        if isinstance(self._source, Groups):
+            return self._source.pairs.sorted_indices()
+        return adjacency_of(self._source.to_undirected()) if isinstance(self._source, Graph) else self._source
+
+    @cached_property
+    def graph(self) -> Graph:
+        if isinstance(self._source, Graph):
+            return self._source
+        return graph_from_matrix(self.adjacency.copy(), Nodes(np.arange(self.n_nodes)), False)
+
+    @property
+    def links(self) -> sparse.csr_array:
+        """A symmetric matrix that has the network's components."""
+        return self.adjacency if self.groups is None else self.groups.links
 
     @cached_property
     def projection(self) -> _core.Projection:
@@ -47,43 +75,30 @@ class Network:
         return self.projection.ends()
 
     @cached_property
-    def incidence(self) -> sparse.csc_array | sparse.csr_array | None:
-        """Nodes × events, if the graph holds the pairs of events, and not all of those are pairs."""
-        if self._part_of is not None:
-            whole, nodes = self._part_of
-            if whole.incidence is None:
-                return None
-            # Picking rows from columns reads them all, which only a large part can afford.
-            return (whole.incidence if 2 * len(nodes) > whole.n_nodes else whole.events_by_node)[nodes]
-        events = events_of(self.graph)
-        if events is None or events.sizes.max() <= 2:
-            return None
-        members = members_of(events).view(np.int32)
-        arrays = np.ones(len(members), np.float32), members, np.r_[0, np.cumsum(events.sizes)]
-        return sparse.csc_array(arrays, shape=(self.n_nodes, len(events)))
-
-    @cached_property
-    def events_by_node(self) -> sparse.csr_array:
-        """`incidence`, stored by rows."""
-        return sparse.csr_array(self.incidence)
-
-    @cached_property
     def weights(self) -> NDArray[np.float64]:
         """For each edge, its weight over the largest."""
         if not self.graph.weighted:
             return np.ones(len(self.ends))
-        weights = adjacency_of(self.graph.to_undirected())[self.ends[:, 0], self.ends[:, 1]]
+        weights = self.adjacency[self.ends[:, 0], self.ends[:, 1]]
         return np.asarray(np.maximum(weights / weights.max(), 1e-12))
+
+    @cached_property
+    def tie_weights(self) -> NDArray[np.float32]:
+        """For each edge, its weight among the `ties`."""
+        pairs = self.ties.pairs
+        if pairs.data.min() == pairs.data.max():
+            return np.full(len(self.ends), pairs.data[0], np.float32)
+        return np.asarray(pairs.sorted_indices()[self.ends[:, 0], self.ends[:, 1]], np.float32)
 
     @cached_property
     def triangles(self) -> NDArray[np.uint32]:
         """For each edge, the number of its triangles."""
         return self.projection.edge_triangles(self.n_jobs)
 
-    def degrees(self, values: NDArray[Any]) -> NDArray[np.float64]:
-        """For each node, the sum of these values over its edges."""
-        first, second = (np.bincount(nodes, values, self.n_nodes) for nodes in self.ends.T)
-        return np.add(first, second, dtype=np.float64)
+    def by_group(self, labels: NDArray[np.integer]) -> sparse.csr_array:
+        """Nodes × groups: the weight of each node's edges to each group, or of its ties from events."""
+        k = int(labels.max()) + 1
+        return self.adjacency @ indicator(labels, k) if self.groups is None else self.ties.by_group(labels, k)
 
     def slice_sums(self, labels: Codes, dtype: Any) -> sparse.csr_array:
         """Edges × groups: each edge's common neighbours in each group."""
@@ -126,7 +141,7 @@ class Network:
         return sparse.csr_array((np.tile(values, 2), (np.r_[i, j], np.r_[j, i])), shape=(self.n_nodes,) * 2)
 
 
-def group_codes(labels: Any, graph: Graph, name: str) -> Codes:
+def group_codes(labels: Any, graph: Events | Graph, name: str) -> Codes:
     """Number the groups in sorted order. Takes one label for each node, or a mapping from nodes.
 
     Missing labels form one more group.
@@ -142,8 +157,8 @@ def group_codes(labels: Any, graph: Graph, name: str) -> Codes:
             else [labels[node] for node in graph.nodes.tolist()]
         )
     values = as_labels(labels, name)
-    if len(values) != len(graph):
-        raise ValueError(f"{name} has {len(values):,} labels for {len(graph):,} nodes")
+    if len(values) != len(graph.nodes):
+        raise ValueError(f"{name} has {len(values):,} labels for {len(graph.nodes):,} nodes")
     known = ~pd.isna(values)
     codes, groups = encode(values[known])
     result = np.full(len(values), len(groups), np.uint32)

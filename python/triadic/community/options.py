@@ -16,6 +16,8 @@ class Options(NamedTuple):
     init: Codes | None
     tol: float | None
     max_iter: int | None
+    #: Whether a single run of Louvain will do, as for a result that is only a proposal.
+    is_rough: bool = False
 
     def restricted(self, nodes: NDArray[np.intp]) -> "Options":
         """Return the options for the network on these nodes."""

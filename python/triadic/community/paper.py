@@ -12,7 +12,6 @@ from .options import Options
 from .result import Clustering
 from .spectral.decomposition import decompose
 from .spectral.kmeans import k_means
-from .tuning import TUNING
 
 #: The stopping rule, unless the user gives one. Single precision can reach this tolerance, but no less.
 TOL, MAX_ITER = 1e-4, 1000
@@ -44,7 +43,7 @@ def cluster_as_published(
     dtype = np.float32 if tol >= TOL and len(network.ends) >= MIN_SINGLE_EDGES else np.float64
     result = decompose(motif_slices(network, init, motif, None, dtype), k, tol, max_iter, rng)
     return PaperClustering(
-        labels=k_means(result.basis, k, rng, TUNING.n_init),
+        labels=k_means(result.basis, k, rng, network.n_jobs)[0],
         embedding=result.basis,
         converged=result.converged,
         view=f"{motif} slices",

@@ -27,12 +27,18 @@ class Clustering:
     labels: NDArray[np.integer]
     embedding: Block
     converged: bool = True
+    #: How sure each node's label is. None leaves that to the block model of the ties.
+    confidence: NDArray[np.floating] | None = None
 
     def spread(self, nodes: NDArray[np.intp], n_nodes: int) -> Self:
         """Place this clustering of some `nodes` among `n_nodes`; the others are unassigned."""
         labels, embedding = np.full(n_nodes, UNASSIGNED), np.zeros((n_nodes, self.embedding.shape[1]))
         labels[nodes], embedding[nodes] = self.labels, self.embedding
-        return replace(self, labels=labels, embedding=embedding)
+        confidence = None
+        if self.confidence is not None:
+            confidence = np.zeros(n_nodes)
+            confidence[nodes] = self.confidence
+        return replace(self, labels=labels, embedding=embedding, confidence=confidence)
 
 
 def count_communities(count: int) -> str:

@@ -8,7 +8,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from .._checks import number, one_of, whole_number
-from .clusterer import Clusterer, check_clusters
+from ..data import Events, Graph
+from ..io import as_graph
+from .clusterer import Clusterer, check_clusters, network_of
 from .components import cluster_components
 from .default.findings import describe_given, describe_selection
 from .default.method import DefaultClustering, Selection, cluster_automatically, cluster_into
@@ -27,6 +29,9 @@ class SynSD(Clusterer):
     The default compares partitions from the edges, from the slices of the triangle tensor and from
     merged dense groups under one block model. `SynSD.paper(k)` is the published algorithm.
 
+    Given events, the default works on the groups: each gives a member ties of the same weight in all,
+    so that a large group counts less for each pair, and costs no more than its size.
+
     No community spans two connected components. Nodes without edges, and those of components that
     are small beside a community, are in none: their label is -1.
 
@@ -36,7 +41,11 @@ class SynSD(Clusterer):
         A number, or "auto" for the number with the most evidence, which is 1 for data without
         structure. `evidence_` then shows why.
     motif
-        "triangle", "wedge", "bifan" (for directed graphs) or "four_cycle". None uses only edges.
+        "triangle", "wedge" or "four_cycle"; for directed graphs also "bifan", "biparallel" or
+        "feed_forward". None uses only edges.
+    period
+        Finds who chooses whom, beyond being active in the same period. A duration such as "30d" or
+        "1y" for dates; otherwise a number in the times' units, or of events if they have only an order.
     init
         The groups that define the slices: a label for each node, in node order or as a mapping,
         with any number of groups. By default the method finds its own.
@@ -58,8 +67,8 @@ class SynSD(Clusterer):
 
     Attributes
     ----------
-    labels_, communities_, embedding_, n_clusters_, n_unassigned_, triangle_densities_, graph_
-        All methods have these.
+    labels_, communities_, confidence_, memberships_, embedding_, n_clusters_, n_unassigned_
+        All methods have these, and `triangle_densities_` and `graph_`.
     view_ : str
         Which view of the graph gave the partition.
     evidence_ : DataFrame
@@ -89,6 +98,7 @@ class SynSD(Clusterer):
         n_clusters: int | str = "auto",
         *,
         motif: str | None = "triangle",
+        period: Any = None,
         init: Any = None,
         undirected: str = "either",
         method: str = "default",
@@ -100,6 +110,7 @@ class SynSD(Clusterer):
     ) -> None:
         self.n_clusters = n_clusters
         self.motif = motif
+        self.period = period
         self.init = init
         self.undirected = undirected
         self.method = method
@@ -118,9 +129,15 @@ class SynSD(Clusterer):
         """
         return cls(n_clusters, init=init, method="paper", **options)
 
-    def _cluster(self, network: Network, rng: np.random.Generator) -> Clustering:
+    def _cluster(self, data: Events | Graph, rng: np.random.Generator) -> Clustering:
         published = one_of("method", self.method, ("default", "paper")) == "paper"
-        options = self._options(network, published)
+        options = self._options(data, published)
+        if not published and options.motif in {"triangle", None}:
+            network = network_of(data, self.period, self.n_jobs)
+        elif self.period is None:
+            network = Network(as_graph(data), self.n_jobs)
+        else:
+            raise ValueError("period needs the default method and motif")
         if isinstance(self.n_clusters, str) and one_of("n_clusters", self.n_clusters, ["auto"]):
             if published or options.motif not in {"triangle", None}:
                 raise ValueError("n_clusters='auto' needs the default method and motif; give a number")
@@ -134,16 +151,17 @@ class SynSD(Clusterer):
             network, k, lambda part, nodes: method(part, k, options.restricted(nodes), rng)
         )
 
-    def _options(self, network: Network, published: bool) -> Options:
+    def _options(self, data: Events | Graph, published: bool) -> Options:
         own_start = self.init is None or (isinstance(self.init, str) and one_of("init", self.init, ["hoc"]))
         return Options(
             motif=None if self.motif is None and not published else one_of("motif", self.motif, MOTIFS),
-            init=None if own_start else group_codes(self.init, network.graph, "init"),
+            init=None if own_start else group_codes(self.init, data, "init"),
             tol=None if self.tol is None else number("tol", self.tol),
             max_iter=None if self.max_iter is None else whole_number("max_iter", self.max_iter, 1),
         )
 
     def _keep(self, result: Clustering) -> None:
+        self._period = self.period
         # An earlier fit may have used the other method.
         for name in ("evidence_", "objectives_", "_selection"):
             self.__dict__.pop(name, None)

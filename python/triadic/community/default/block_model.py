@@ -1,6 +1,7 @@
-"""The degree-corrected block model of edges and triangles, which refines and scores partitions."""
+"""The degree-corrected block model of ties and triangles, which refines and scores partitions."""
 
 import math
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,6 @@ from ... import _core
 from ...data.labels import Codes
 from ..network import Network
 from ..tuning import TUNING
-from .weights import pair_dispersion
 
 
 class Start(NamedTuple):
@@ -27,7 +27,10 @@ class Fit(NamedTuple):
 
     labels: Codes
     edge_gain: float
+    #: 0 unless the triangles were scored.
     triangle_gain: float
+    #: Groups × 2: the weight of the ties inside, and what chance would give there.
+    inside: NDArray[np.float64]
 
     @property
     def gain(self) -> float:
@@ -53,33 +56,32 @@ def label_cost(labels: Codes) -> float:
 
 
 class BlockModel:
-    """The model on one network, whose `weights` must have a mean of 1."""
+    """The model on one network. Its triangles are looked at only once a call asks for them."""
 
-    def __init__(self, network: Network, weights: NDArray[np.float32], seed: int) -> None:
-        self.network, self.weights, self.seed = network, weights, seed
-        # Weights are no Poisson counts. As in quasi-likelihood, gains are divided by their variance
-        # over their mean. Taken over all pairs, it is right for communities; over the edges alone,
-        # it errs on the side of caution.
-        self.edge_dispersion = float(np.square(weights).mean(dtype=np.float64))
-        self.pair_dispersion = pair_dispersion(network, weights)
-        self._graph = _core.MotifGraph(network.projection, weights, network.triangles, seed, network.n_jobs)
+    def __init__(self, network: Network, seed: int) -> None:
+        self.network, self.ties, self.seed = network, network.ties, seed
+
+    @cached_property
+    def _triangles(self) -> _core.Triangles:
+        network = self.network
+        arguments = network.projection, network.tie_weights, network.triangles, self.seed, network.n_jobs
+        return _core.Triangles(*arguments)
 
     def refine(self, starts: list[Start], k: int, use_triangles: bool) -> list[Fit]:
         """Move the nodes of each start to their likeliest groups. The starts run in parallel."""
-        fits = self._graph.refine([*starts], k, use_triangles, TUNING.tol, self.network.n_jobs)
+        triangles = self._triangles if use_triangles else None
+        fits = self.ties.core.refine(triangles, [*starts], k, TUNING.tol, self.network.n_jobs)
         # A triangle has the weight of its three edges, but is one observation.
-        return [Fit(labels, edges, triangles / 3) for labels, edges, triangles in fits]
+        return [Fit(labels, edges, triangles / 3, inside) for labels, edges, triangles, inside in fits]
 
-    def score(self, labels: Codes) -> Fit:
+    def score(self, labels: Codes, use_triangles: bool) -> Fit:
         """Return the gains of a partition as it is."""
-        return self.refine([Start(labels, True, 0)], int(labels.max()) + 1, True)[0]
+        return self.refine([Start(labels, False, 0)], int(labels.max()) + 1, use_triangles)[0]
 
-    def louvain(self, at_least: int) -> Codes:
-        """Return each node's group of high modularity, at a resolution that gives enough groups."""
-        runs = TUNING.louvain_runs if len(self.weights) <= TUNING.max_consensus_edges else 1
-        settings = runs, TUNING.growth, TUNING.max_sweeps, self.seed
-        return self._graph.louvain(at_least, settings, self.network.n_jobs)
-
-    def average_linkage(self, labels: Codes) -> Codes:
-        """Return the pairs of groups to merge, the most densely joined first."""
-        return self._graph.average_linkage(labels, int(labels.max()) + 1, self.network.n_jobs)
+    def posteriors(self, labels: Codes, use_triangles: bool) -> NDArray[np.float32]:
+        """Return each node's probability of being in its group, given the groups of all others."""
+        triangles, k = self._triangles if use_triangles else None, int(labels.max()) + 1
+        # A group's pairs are neither independent nor as good as one. Halfway between the two, the
+        # probabilities come true about as often as they say in simulations.
+        dispersion = self.ties.dispersion if self.network.groups is None else math.sqrt(self.ties.unit)
+        return self.ties.core.posteriors(triangles, labels, k, dispersion, self.network.n_jobs)

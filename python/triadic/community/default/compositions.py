@@ -10,54 +10,55 @@ import math
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy import sparse
 from scipy.optimize import minimize_scalar
 from scipy.special import gammaln
 
 from ...data.labels import Codes
-from .weights import damped
+from ..groups import Groups, indicator
 
 
-class EventCompositions:
-    """Takes time in the sum of the events' sizes, and never forms a pair."""
+def unsaturated(groups: Groups) -> Groups:
+    """Return the groups that are small enough for the model.
 
-    def __init__(self, incidence: sparse.csc_array | sparse.csr_array) -> None:
-        """`incidence` is nodes × events. A group that met again counts once, with a damped weight."""
-        members = incidence.T.tocsr()
-        groups = np.flatnonzero(np.diff(members.indptr) > 1)
-        # Equal groups, and no others, have equal sums of their members' random numbers.
-        keys = members @ np.random.default_rng(0).random(members.shape[1])
-        codes = pd.factorize(keys[groups].view(np.int64), size_hint=members.shape[1])[0]
-        # Codes count up in the order of first appearance.
-        is_first = np.diff(np.maximum.accumulate(codes), prepend=-1) > 0
-        self._members = members[groups[is_first]]
-        weights = damped(np.bincount(codes).astype(np.float64)).astype(np.float64)
-        self._weights = weights * (weights.sum() / (weights @ weights))
-        self._by_size = np.bincount(np.diff(self._members.indptr), self._weights)
-        #: A group of s members is s - 1 independent choices of a partner.
-        self.n_choices = int(self._members.nnz) - len(weights)
+    In a larger one, chance would draw the busiest node more than once. As it cannot come twice, such
+    groups hold more of the quiet nodes, which would then seem to be a community.
+    """
+    activity = groups.members.T @ groups.weights
+    is_kept = groups.sizes * activity.max() <= activity.sum() * (1 + 1e-9)
+    return groups if is_kept.all() else groups.select(np.flatnonzero(is_kept))
 
-    def gain(self, labels: Codes) -> float:
-        """Return the log-likelihood over chance, in nats, at the concentration that fits best."""
-        n, k = len(labels), int(labels.max()) + 1
-        indicator = sparse.csr_array((np.ones(n, np.float32), labels, np.arange(n + 1)), shape=(n, k))
-        counts = self._members @ indicator
-        weights = np.repeat(self._weights, np.diff(counts.indptr))
-        # How often an event has each number of members from each community.
-        table = np.bincount(counts.data.astype(np.intp) * k + counts.indices, weights)
-        cells, sizes = np.flatnonzero(table), np.flatnonzero(self._by_size)
-        members, communities = np.divmod(cells, k)
-        shares = np.bincount(communities, table[cells] * members)
-        shares = shares[communities] / shares.sum()
 
-        def loss(log_concentration: float) -> float:
-            concentration = math.exp(log_concentration)
-            totals = self._by_size[sizes] @ _log_rising_ratio(concentration, sizes)
-            return float(totals - table[cells] @ _log_rising_ratio(concentration * shares, members))
+def composition_gain(groups: Groups, labels: Codes) -> float:
+    """Return the log-likelihood over chance, in nats, at the concentration that fits best.
 
-        # Beyond these bounds, events are as good as pure, or as good as random.
-        reach = math.log(self._members.nnz)
-        return max(0.0, -float(minimize_scalar(loss, bounds=(-reach, reach)).fun))
+    Chance has each period's own shares of the communities. This takes time in the sum of the groups'
+    sizes, and never forms a pair.
+    """
+    if not len(groups.sizes):
+        return 0.0
+    k, weights = int(labels.max()) + 1, groups.weights
+    weights = weights * (weights.sum() / (weights @ groups.units))
+    counts = groups.members @ indicator(labels, k)
+    lengths, base = np.diff(counts.indptr), groups.sizes.max() + 1
+    # How often an event of each period has each number of members from each community.
+    codes, cells = pd.factorize(
+        (np.repeat(groups.periods, lengths) * k + counts.indices) * base + counts.data.astype(np.intp)
+    )
+    table, (places, members) = np.bincount(codes, np.repeat(weights, lengths)), np.divmod(cells, base)
+    shares = (
+        np.bincount(places, table * members)[places] / np.bincount(places // k, table * members)[places // k]
+    )
+    by_size = np.bincount(groups.sizes, weights)
+    sizes = np.flatnonzero(by_size)
+
+    def loss(log_concentration: float) -> float:
+        concentration = math.exp(log_concentration)
+        totals = by_size[sizes] @ _log_rising_ratio(concentration, sizes)
+        return float(totals - table @ _log_rising_ratio(concentration * shares, members))
+
+    # Beyond these bounds, events are as good as pure, or as good as random.
+    reach = math.log(groups.members.nnz)
+    return max(0.0, -float(minimize_scalar(loss, bounds=(-reach, reach), options={"xatol": 0.01}).fun))
 
 
 def _log_rising_ratio(base: float | NDArray[np.float64], count: NDArray[np.intp]) -> NDArray[np.float64]:

@@ -38,7 +38,7 @@ def cluster_into(network: Network, k: int, options: Options, rng: np.random.Gene
     search = Search(network, options, rng)
     if options.motif is None or options.motif == "triangle":
         proposals = search.by_edges(k)
-        best = search.choose(proposals + search.by_triangles(k, proposals))
+        best = search.choose(search.with_triangles(k, proposals) or proposals)
         trial = Trial(best, search.evidence(best))
     else:
         trial = Trial(search.by_motif(k, options.motif), Evidence(*[np.nan] * 4))
@@ -86,21 +86,19 @@ def cluster_automatically(
 
 def _has_cycle(network: Network, components: NDArray[np.intp], sizes: NDArray[np.intp]) -> NDArray[np.bool_]:
     """For each component, whether it has more links than a tree. An event of s members is s - 1 links."""
-    links = np.bincount(components[network.ends[:, 0]], minlength=len(sizes))
-    if network.incidence is None:
-        return links >= sizes
-    shares = 1 - 1 / np.maximum(network.incidence.sum(axis=0, dtype=np.float64), 1)
-    return np.minimum(links, np.bincount(components, network.incidence @ shares).round()) >= sizes
+    return np.bincount(components, np.diff(network.links.indptr)) >= 2 * sizes
 
 
 def _clustering(search: Search, trials: dict[int, Trial], k: int, most_dimensions: int) -> DefaultClustering:
-    view, fit, embedding = trials[k].proposal
+    proposal = trials[k].proposal
+    embedding = proposal.sketch.embedding
     numbers = sorted(trials)
     rows = [(*trials[own].evidence, trials[own].proposal.view.name) for own in numbers]
     return DefaultClustering(
-        labels=fit.labels,
+        labels=proposal.fit.labels,
+        confidence=search.confidence(proposal),
         embedding=search.edges.embedding(min(k, most_dimensions)) if embedding is None else embedding,
-        view=view.name,
+        view=proposal.view.name,
         evidence=pd.DataFrame(rows, pd.Index(numbers, name="n_clusters"), [*Evidence._fields, "view"]),
     )
 
@@ -114,10 +112,11 @@ def _joined(
         result.embedding if index == 0 or result.labels.any() else np.ones((len(result.labels), 1))
         for index, result in enumerate(results)
     ]
-    labels = np.full(n_nodes, UNASSIGNED)
+    labels, confidence = np.full(n_nodes, UNASSIGNED), np.zeros(n_nodes)
     embedding = np.zeros((n_nodes, sum(block.shape[1] for block in blocks)))
     label = column = 0
     for result, own, block in zip(results, nodes, blocks, strict=True):
         labels[own], embedding[own, column : column + block.shape[1]] = result.labels + label, block
+        confidence[own] = result.confidence
         label, column = label + int(result.labels.max()) + 1, column + block.shape[1]
-    return replace(results[0], labels=labels, embedding=embedding)
+    return replace(results[0], labels=labels, embedding=embedding, confidence=confidence)

@@ -56,8 +56,13 @@ class Scan:
             return self._grown(best)
         below = max((k for k in self.trials if k < best), default=best)
         above = min((k for k in self.trials if k > best), default=best)
-        if max(above - best, best - below) > 1:
+        if max(above - best, best - below) > max(1, TUNING.precision * best):
             return (best + (above if above - best > best - below else below)) // 2
+        # Near a large number, only the one at which Louvain itself comes to rest can stand out.
+        if above - below > 2:
+            natural = self._search.hierarchy.level(below + 1).n_groups
+            if below < natural < above and natural != best:
+                return natural
         return next((k for k in (best, below, above) if k in self._unfinished), None)
 
     def _try(self, k: int) -> None:
@@ -70,8 +75,7 @@ class Scan:
 
     def _finish(self, k: int) -> None:
         trials = self._unfinished.pop(k)
-        by_edges = [trial.proposal for trial in trials]
-        trials += self._weighed(self._search.by_triangles(k, by_edges))
+        trials = self._weighed(self._search.with_triangles(k, [trial.proposal for trial in trials])) or trials
         self.trials[k] = self._combined(trials)
 
     def _weighed(self, proposals: list[Proposal]) -> list[Trial]:

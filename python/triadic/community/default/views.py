@@ -2,7 +2,8 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,9 +14,9 @@ from ..components import by_size
 from ..motifs import motif_slices
 from ..network import Network
 from ..spectral.decomposition import decompose
-from ..spectral.eigen import Eigen
+from ..spectral.eigen import Eigen, leading, random_block
 from ..spectral.kmeans import k_means, unit_rows
-from ..spectral.slices import Block, Slices
+from ..spectral.slices import Block, Slices, inverse_roots
 from ..tuning import TUNING
 from .hierarchy import Hierarchy
 
@@ -25,24 +26,17 @@ class Context:
     """What the views of one network share."""
 
     network: Network
-    #: The damped weights of the edges.
-    weights: NDArray[np.float32]
     rng: np.random.Generator
     #: The stopping rule of the eigenvectors and the decomposition. None leaves each its own limit.
     tol: float
     max_iter: int | None
 
-    def eigenvectors(self, values: NDArray[Any], k: int, spectrum: Literal["largest", "magnitude"]) -> Eigen:
-        """Return `k` eigenpairs of the regularised, normalised matrix with these values on the edges."""
-        return self.network.eigenvectors(
-            values,
-            k,
-            self.rng,
-            spectrum=spectrum,
-            regularization=TUNING.regularization,
-            tol=self.tol,
-            max_iter=self.max_iter or TUNING.max_products,
-        )
+    @property
+    def max_products(self) -> int:
+        return self.max_iter or TUNING.max_products
+
+    def k_means(self, embedding: Block, k: int) -> Codes:
+        return k_means(embedding, k, self.rng, self.network.n_jobs)
 
     def dimension(self, k: int) -> int:
         return min(k + TUNING.extra_dimensions, self.network.n_nodes)
@@ -54,9 +48,12 @@ class Context:
 
 
 class Sketch(NamedTuple):
-    """A view's partition before refinement, and its embedding; None stands for that of the edges."""
+    """A view's partition before refinement, the runs that it came from, and its embedding."""
 
     labels: Codes
+    #: Runs × nodes.
+    runs: Codes
+    #: None stands for that of the edges.
     embedding: Block | None
 
 
@@ -65,9 +62,6 @@ class View(ABC):
 
     #: The text of `SynSD.view_`.
     name: str
-    #: Whether the view claims groups that are dense inside. Such a claim is only tidied: under many
-    #: sweeps, a wrong one drifts to a split by degree, which scores well and says little.
-    is_assortative = False
     #: Whether triangles take part in the moves of the refinement.
     moves_by_triangles = True
 
@@ -77,6 +71,10 @@ class View(ABC):
     @abstractmethod
     def propose(self, k: int) -> Sketch:
         """Return a partition into exactly `k` groups."""
+
+    def _clustered(self, embedding: Block, k: int) -> Sketch:
+        runs = self.context.k_means(embedding, k)
+        return Sketch(runs[0], runs, embedding)
 
 
 class Edges(View):
@@ -91,25 +89,37 @@ class Edges(View):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self._eigen: Eigen | None = None
+        self._ties, self._eigen = context.network.ties, Eigen(np.empty(0), np.empty((0, 0)), True)
+        self._scales = inverse_roots(self._ties.degrees, TUNING.regularization).astype(np.float32)
+
+    def _leading(self, k: int) -> tuple[NDArray[np.float32], Block]:
+        """Return the magnitudes of the eigenvalues for `k` groups, and their vectors."""
+        context, dimension = self.context, self.context.dimension(k)
+        if len(self._eigen.values) < dimension:
+            times = partial(self._ties.times, scales=self._scales)
+            start = random_block(self._ties.n_nodes, dimension, np.float32, context.rng)
+            self._eigen = leading(times, start, dimension, "magnitude", context.tol, context.max_products)
+        return np.abs(self._eigen.values[:dimension]).astype(np.float32), self._eigen.vectors[:, :dimension]
 
     def embedding(self, k: int) -> Block:
         """Return the unit rows of the eigenvectors for `k` groups."""
-        dimension = self.context.dimension(k)
-        if self._eigen is None or len(self._eigen.values) < dimension:
-            self._eigen = self.context.eigenvectors(self.context.weights, dimension, "magnitude")
-        values, vectors, _ = self._eigen
-        return unit_rows(vectors[:, :dimension] * np.abs(values[:dimension]).astype(np.float32))
+        magnitudes, vectors = self._leading(k)
+        return unit_rows(vectors * magnitudes)
+
+    def signal(self, k: int) -> float:
+        """Return the `k`-th eigenvalue over the largest that random ties would have, by Wigner's law."""
+        ties = self._ties
+        variance = ties.dispersion * np.square(ties.degrees * self._scales**2).sum() / ties.degrees.sum()
+        return float(self._leading(k)[0][k - 1] / (2 * np.sqrt(variance)))
 
     def propose(self, k: int) -> Sketch:
-        return Sketch(k_means(self.embedding(k), k, self.context.rng, TUNING.n_init), None)
+        return self._clustered(self.embedding(k), k)._replace(embedding=None)
 
 
 class DenseGroups(View):
-    """Louvain's groups, merged down to `k`. Unlike k-means, it finds groups of unequal sizes."""
+    """The consensus of runs of Louvain, each merged down to `k`. It finds groups of unequal sizes."""
 
     name = "dense groups"
-    is_assortative = True
     moves_by_triangles = False
 
     def __init__(self, context: Context, hierarchy: Hierarchy) -> None:
@@ -117,7 +127,7 @@ class DenseGroups(View):
         self.hierarchy = hierarchy
 
     def propose(self, k: int) -> Sketch:
-        return Sketch(self.hierarchy.cut(k), None)
+        return Sketch(*self.hierarchy.cut(k), None)
 
 
 class TriangleCounts(View):
@@ -127,12 +137,19 @@ class TriangleCounts(View):
     """
 
     name = "triangle counts"
-    is_assortative = True
 
     def propose(self, k: int) -> Sketch:
-        context = self.context
-        embedding = unit_rows(context.eigenvectors(context.network.triangles, k, "largest").vectors)
-        return Sketch(k_means(embedding, k, context.rng, TUNING.n_init), embedding)
+        context, network = self.context, self.context.network
+        eigen = network.eigenvectors(
+            network.triangles,
+            k,
+            context.rng,
+            spectrum="largest",
+            regularization=TUNING.regularization,
+            tol=context.tol,
+            max_iter=context.max_products,
+        )
+        return self._clustered(unit_rows(eigen.vectors), k)
 
 
 class MotifSlices(View):
@@ -147,8 +164,7 @@ class MotifSlices(View):
     def propose(self, k: int) -> Sketch:
         context = self.context
         slices = motif_slices(context.network, self.groups, self.motif, TUNING.regularization, np.float32)
-        embedding = context.embed(slices, k)
-        return Sketch(k_means(embedding, k, context.rng, TUNING.n_init), embedding)
+        return self._clustered(context.embed(slices, k), k)
 
 
 class ResidualSlices(View):
@@ -167,12 +183,11 @@ class ResidualSlices(View):
 
     def propose(self, k: int) -> Sketch:
         context = self.context
-        embedding = context.embed(context.network.slices(self._values()), k)
-        return Sketch(k_means(embedding, k, context.rng, TUNING.n_init), embedding)
+        return self._clustered(context.embed(context.network.slices(self._values()), k), k)
 
     def _values(self) -> NDArray[np.float32]:
         """Return edges × slices: the normalised adjacency, then residual slices of the same mean energy."""
-        network, weights = self.context.network, self.context.weights
+        network, weights = self.context.network, self.context.network.tie_weights
         edges = (weights * network.scales(weights, TUNING.regularization)).astype(np.float32)
         closed = np.flatnonzero(network.triangles)
         sums = network.slice_sums(self.groups, np.float32)[closed]
