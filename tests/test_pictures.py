@@ -28,6 +28,7 @@ def test_every_picture_draws_on_the_given_axes(named):
     model = td.SynSD(3).fit(named)
     subjects = {"history": ranker.explain(HOSTILE[1:]), "predictions": ranker}
     subjects |= dict.fromkeys(["precision_recall", "roc", "methods"], result)
+    subjects["flows"] = td.track(named, "1y")
     for name in td.plot.__all__:
         figure, ax = plt.subplots()
         assert getattr(td.plot, name)(subjects.get(name, model), ax=ax) is ax

@@ -7,7 +7,7 @@ from . import datasets, plot, simulate
 from . import io as io
 from . import report as report
 from . import signals as signals
-from .community import HigherOrderSpectral, RegularizedSpectral, SynSD, slice_sums
+from .community import HigherOrderSpectral, RegularizedSpectral, SynSD, slice_sums, track
 from .counting import cliques, count_triangles, triangles
 from .data import Events, Graph
 from .io import as_events, as_graph, read_events, read_graph, write
@@ -38,6 +38,7 @@ __all__ = [
     "read_graph",
     "simulate",
     "slice_sums",
+    "track",
     "triangles",
     "write",
 ]

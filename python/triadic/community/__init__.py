@@ -3,5 +3,6 @@
 from .baselines import HigherOrderSpectral, RegularizedSpectral
 from .motifs import slice_sums
 from .synsd import SynSD
+from .tracking import Tracking, track
 
-__all__ = ["HigherOrderSpectral", "RegularizedSpectral", "SynSD", "slice_sums"]
+__all__ = ["HigherOrderSpectral", "RegularizedSpectral", "SynSD", "Tracking", "slice_sums", "track"]
