@@ -15,6 +15,7 @@ _MODULES = {
     "predict": "predicting",
     "backtest": "predicting",
     "cluster": "communities",
+    "track": "communities",
     "report": "report",
 }
 

@@ -1,37 +1,127 @@
-"""`cluster`."""
+"""`cluster` and `track`."""
 
+import errno
+import sys
 from argparse import Namespace
+from pathlib import Path
 from typing import Any
+
+import pandas as pd
 
 import triadic as td
 
+from ..._extras import require
+from ...community.inputs import events_or_graph
+from ...community.motifs import UNDIRECTED
+from ...io import read
+from ...io.writer import replacing
 from ..terminal import say
 from .output import save, show
-from .reading import read_input
+from .reading import attributes_of, read_input
+
+#: The most rows of changes, and of moves, that are shown.
+MAX_ROWS = 30
+_PICTURES = (".png", ".svg", ".pdf")
 
 
 def cluster(arguments: Namespace) -> None:
+    model, data = _clusterer(arguments), _read_for_clustering(arguments)
+    attributes = attributes_of(arguments, data)
+    model.fit(data)
+    say(" ".join(model.describe()) + "\n")
+    if arguments.clusters == "auto":
+        say("The evidence for each number that was tried, in nats:\n")
+        say(model.evidence_.reset_index().to_string(index=False, float_format="{:.1f}".format) + "\n")
+    show(model.summary(attributes).round(2).reset_index())
+    if attributes is not None:
+        scores = ", ".join(f"{name} {score:.2f}" for name, score in model.agreement(attributes).items())
+        say(f"\nAdjusted mutual information with the communities (0 is chance, 1 the same): {scores}")
+    if model.n_clusters_ > 1:
+        _show_rows(
+            "Nodes that join communities",
+            model.bridges(arguments.bridges)
+            .round({"share": 2, "activity": 0, "score": 2})
+            .astype({"activity": int}),
+        )
+    if str(arguments.output).lower().endswith(".graphml"):
+        save(model.graph_, arguments, communities=model.communities_)
+    else:
+        save(model, arguments)
+
+
+def _clusterer(arguments: Namespace) -> Any:
     options = {
         "undirected": "mutual" if arguments.mutual else "either",
         "random_state": arguments.seed,
         "n_jobs": arguments.jobs,
     }
     if arguments.method in {"default", "paper"}:
-        model: Any = td.SynSD(arguments.clusters, motif=arguments.motif, method=arguments.method, **options)
-    elif arguments.clusters == "auto" or arguments.motif != "triangle":
-        raise ValueError(f"--method {arguments.method} needs -k, and takes no --motif")
-    else:
-        model = {"nsc": td.RegularizedSpectral, "hoc": td.HigherOrderSpectral}[arguments.method](
-            arguments.clusters, **options
+        return td.SynSD(
+            arguments.clusters,
+            motif=arguments.motif,
+            period=arguments.period,
+            method=arguments.method,
+            **options,
         )
-    needs_arcs = arguments.mutual or arguments.motif == "bifan"
-    model.fit(read_input(td.read_graph, arguments, **{"directed": True} if needs_arcs else {}))
-    say(" ".join(model.describe()) + "\n")
-    if arguments.clusters == "auto":
-        say("The evidence for each number that was tried, in nats:\n")
-        say(model.evidence_.reset_index().to_string(index=False, float_format="{:.1f}".format) + "\n")
-    show(model.summary().round(2).reset_index())
-    if str(arguments.output).lower().endswith(".graphml"):
-        save(model.graph_, arguments, communities=model.communities_)
-    else:
-        save(model, arguments)
+    if arguments.clusters == "auto" or arguments.motif != "triangle" or arguments.period is not None:
+        raise ValueError(f"--method {arguments.method} needs -k, and takes no --motif or --period")
+    make = {"nsc": td.RegularizedSpectral, "hoc": td.HigherOrderSpectral}[arguments.method]
+    return make(arguments.clusters, **options)
+
+
+def _read_for_clustering(arguments: Namespace) -> Any:
+    if arguments.period is not None:
+        return read_input(td.read_events, arguments)
+    if arguments.mutual or arguments.motif in UNDIRECTED:
+        return read_input(td.read_graph, arguments, directed=True)
+    if "directed" in arguments or "weight" in arguments:
+        return read_input(td.read_graph, arguments)
+
+    def reader(path: Any, **options: Any) -> Any:
+        return events_or_graph(lambda: read(path, **options), lambda: td.read_graph(path, **options))
+
+    return read_input(reader, arguments)
+
+
+def track(arguments: Namespace) -> None:
+    figure = None if arguments.plot is None else _figure_for(Path(arguments.plot).expanduser())
+    events = read_input(td.read_events, arguments)
+    attributes = attributes_of(arguments, events)
+    result = td.track(
+        events,
+        arguments.period,
+        n_clusters=arguments.clusters,
+        random_state=arguments.seed,
+        n_jobs=arguments.jobs,
+    )
+    say(" ".join(result.describe()) + "\n")
+    show(result.summary(attributes).round(2).reset_index())
+    _show_rows("Changes", result.changes, MAX_ROWS)
+    _show_rows("Moves", result.moves, MAX_ROWS)
+    save(result, arguments)
+    if figure is not None:
+        td.plot.flows(result, ax=figure.subplots())
+        with replacing(arguments.plot) as temporary:
+            figure.savefig(temporary, dpi=150)
+        say(f"Wrote {arguments.plot}", sys.stderr)
+
+
+def _figure_for(path: Path) -> Any:
+    """Fail before the work, not after it."""
+    if path.suffix.lower() not in _PICTURES:
+        raise OSError(errno.EINVAL, f"the picture must end in one of {', '.join(_PICTURES)}", str(path))
+    if not path.parent.is_dir():
+        raise OSError(errno.ENOENT, "its folder does not exist", str(path))
+    return require("matplotlib.figure", "plot", "a picture").Figure((8, 4.8), layout="constrained")
+
+
+def _show_rows(title: str, table: pd.DataFrame, most: int | None = None) -> None:
+    """Tuples of communities are shown as lists."""
+    if table.empty:
+        say(f"\n{title}: none beyond chance.")
+        return
+    shown = table.iloc[:most].copy()
+    for name in {"communities", "before", "after"} & {*shown.select_dtypes(exclude="number")}:
+        shown[name] = [", ".join(map(str, numbers)) for numbers in shown[name]]
+    say(f"\n{title}{f' (the first {len(shown)} of {len(table):,})' * (len(shown) < len(table))}:\n")
+    show(shown)
