@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable
 from functools import partial
+from itertools import combinations
 from typing import Any
 
 import leidenalg
@@ -13,7 +14,7 @@ from scipy import sparse
 from sklearn.metrics import adjusted_rand_score
 
 import triadic as td
-from benches.common import data_path, graph_names, labelled_graph, load, show, to_igraph
+from benches.common import data_path, graph_names, labelled_graph, show, to_igraph
 from benches.peers.communities import motifcluster, scikit_learn
 
 Method = Callable[[sparse.csr_array, int, int], Any]
@@ -42,6 +43,30 @@ def ours(make: Callable[..., Any]) -> Method:
 def score(method: Method, adjacency: sparse.csr_array, labels: np.ndarray, main: Any = slice(None)) -> float:
     runs = (np.asarray(method(adjacency, len(set(labels[main])), seed)) for seed in range(5))
     return float(np.mean([adjusted_rand_score(labels[main], found[main]) for found in runs]))
+
+
+def agreement(runs: list[np.ndarray]) -> float:
+    """The mean adjusted Rand index between two runs."""
+    return float(np.mean([adjusted_rand_score(*pair) for pair in combinations(runs, 2)]))
+
+
+def steadiness(fit: Callable[[np.ndarray, int], np.ndarray], n: int, n_seeds: int) -> dict[str, float]:
+    """`fit` takes an order of the nodes and a seed, and returns the labels in that order."""
+    orders = [np.random.default_rng(seed).permutation(n) for seed in range(n_seeds)]
+    return {
+        "two seeds": agreement([fit(np.arange(n), seed) for seed in range(n_seeds)]),
+        "two seeds and node orders": agreement(
+            [fit(own, seed)[np.argsort(own)] for seed, own in enumerate(orders)]
+        ),
+    }
+
+
+def graph_steadiness(name: str) -> dict[str, float]:
+    adjacency, labels, _ = labelled_graph(name)
+    fit = ours(td.SynSD)
+    return steadiness(
+        lambda order, seed: fit(adjacency[order][:, order], len(set(labels)), seed), len(labels), 5
+    )
 
 
 def other_graphs() -> dict[str, tuple[sparse.csr_array, np.ndarray]]:
@@ -109,11 +134,9 @@ def main() -> None:
     show("ARI", table.round(3))
     print(f"\nFurthest behind the best reference method: {behind.index[-1]}, by {behind.iloc[-1]:.3f}")
     show("ARI on other graphs", compare(other_graphs()).round(3))
-    school = load("contact-primary-school").to_graph().adjacency
-    print(
-        "\nThe primary school, as events: "
-        f"{score(methods['SynSD'], school, labelled_graph('primary_school')[1]):.3f}"
-    )
+    table = pd.DataFrame({name: graph_steadiness(name) for name in graph_names()}).T.rename_axis("graph")
+    table.loc["mean"] = table.mean()
+    show("ARI between two runs of SynSD", table.round(3))
 
 
 if __name__ == "__main__":

@@ -11,12 +11,14 @@ import pandas as pd
 from sklearn.metrics import adjusted_rand_score
 
 import triadic as td
-from benches.accuracy.communities import other_graphs
+from benches.accuracy.communities import agreement, other_graphs
 from benches.accuracy.roles import MODELS, sample
 from benches.common import graph_names, labelled_graph, show
+from benches.peers.groups import SETS, labelled_groups, to_events
 from triadic.community.default import views
 from triadic.community.default.block_model import BlockModel
 from triadic.community.default.search import Search
+from triadic.community.groups import Groups
 from triadic.community.tuning import TUNING
 
 Change = Callable[[], AbstractContextManager[Any]]
@@ -53,17 +55,17 @@ WITH_K_GIVEN = {
     "no residual slices": without(views.ResidualSlices),
     "no triangle counts": without(views.TriangleCounts),
     "no refinement": with_sweeps(0),
-    "all views refined to the end": with_sweeps(TUNING.max_sweeps),
-    "no preference for cheap labels": tuned(kept_gain=np.inf),
-    "cheap labels win at any gain": tuned(kept_gain=0),
+    "no preference for cheap labels": tuned(label_price=0),
     "no regularisation": tuned(regularization=0),
     "regularisation by the mean degree": tuned(regularization=1),
     "no extra eigenvector": tuned(extra_dimensions=0),
     "one run of Louvain": tuned(louvain_runs=1),
-    "one run of k-means": tuned(n_init=1),
+    "one start of the consensus": tuned(consensus_starts=1),
+    "no balanced linkage": tuned(balance=0, small_component=0),
+    "two runs of k-means": tuned(k_means_runs=2),
+    "repeats count in full": lambda: mock.patch.object(Groups, "_damped", lambda groups, _: groups),
     "one residual slice": tuned(max_slices=1),
-    "all residual slices": tuned(max_slices=64),
-    "triangles even where views agree": tuned(agreement=2),
+    "triangles always": tuned(agreement=2, clear_signal=np.inf, max_triangles=np.inf),
     "a tenth of the tolerance": tuned(tol=TUNING.tol / 10),
 }
 WITH_AUTO = {
@@ -74,26 +76,33 @@ WITH_AUTO = {
 
 
 def measure(change: Change, sets: dict[str, Graphs], auto: bool, n_seeds: int) -> dict[str, float]:
-    def score(graph: Any, labels: np.ndarray, seed: int) -> float:
-        model = td.SynSD("auto" if auto else len(set(labels)), random_state=seed, n_jobs=1)
-        return adjusted_rand_score(labels, model.fit_predict(graph))
+    def score(data: Any, labels: np.ndarray) -> tuple[float, float]:
+        models = (
+            td.SynSD("auto" if auto else len(set(labels)), random_state=seed, n_jobs=1)
+            for seed in range(n_seeds)
+        )
+        runs = [model.fit_predict(data) for model in models]
+        return np.mean([adjusted_rand_score(labels, run) for run in runs]), agreement(runs)
 
     start = time.process_time()
     with change():
-        means = {
-            name: np.mean([score(*case, seed) for case in graphs for seed in range(n_seeds)])
-            for name, graphs in sets.items()
-        }
+        scores = {name: np.array([score(*case) for case in cases]) for name, cases in sets.items()}
+    means = {name: own[:, 0].mean() for name, own in scores.items()}
+    means["two seeds"] = np.r_[scores["labelled graphs"], scores["groups"]][:, 1].mean()
     return means | {"seconds": (time.process_time() - start) / n_seeds}
 
 
 def main() -> None:
     sets = {
         "labelled graphs": [labelled_graph(name)[:2] for name in graph_names()],
+        "groups": [(to_events(incidence), labels) for incidence, labels in map(labelled_groups, SETS)],
         "other graphs": list(other_graphs().values()),
         "roles": [sample(*model, 0) for model in MODELS.values()],
     }
-    for title, changes, n_seeds in (("K given", WITH_K_GIVEN, 5), ("auto", WITH_AUTO, 2)):
+    for title, changes, n_seeds in (("K given", WITH_K_GIVEN, 3), ("auto", WITH_AUTO, 2)):
+        if title == "auto":
+            # The two largest sets of groups would take most of the time.
+            sets["groups"] = [case for case in sets["groups"] if len(case[1]) < 5000]
         rows = {name: measure(change, sets, title == "auto", n_seeds) for name, change in changes.items()}
         show(f"Mean ARI of {n_seeds} seeds, {title}", pd.DataFrame(rows).T.round(3).rename_axis("change"))
 
