@@ -47,7 +47,7 @@ class Tracking:
         rows: NDArray[np.intp],
         table: Table,
         changes: list[Change],
-        activity: NDArray[np.float64],
+        activity: NDArray[Any],
     ) -> None:
         """`table` is periods × the nodes at `rows`, and `activity` has a value for each of those."""
         self._activity = np.bincount(rows, activity, len(nodes))
