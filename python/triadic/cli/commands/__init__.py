@@ -16,6 +16,7 @@ _MODULES = {
     "backtest": "predicting",
     "suggest": "suggesting",
     "cluster": "communities",
+    "track": "communities",
     "report": "report",
 }
 
