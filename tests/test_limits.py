@@ -32,7 +32,7 @@ def test_input_past_a_limit_is_refused(tmp_path):
     limits = {
         "td.count_triangles([range(11_000)])": "max_size",
         "td.ClosureRanker().fit([range(5000)])": "max_size",
-        "td.SynSD(2).fit(td.Events([range(5000)]))": "max_size",
+        "td.SynSD.paper(2).fit(td.Events([range(5000)]))": "max_size",
         "td.cliques([range(1000)], 4)": "max_size",
         "td.triangles([range(3000)])": "to list",
         "td.cliques(np.ones((3000, 3000)), 4)": "4-cliques",
@@ -87,7 +87,7 @@ def test_ctrl_c_stops_each_kind_of_long_work_and_leaves_objects_usable(tmp_path)
             "back-testing": lambda: td.backtest(events, "jaccard"),
             "listing": lambda: td.triangles(events, "closed"),
             "summing slices": lambda: td.SynSD.paper(3).fit(events),
-            "weighing triangles": lambda: td.SynSD(3).fit(events),
+            "weighing triangles": lambda: td.SynSD(3, init=events.nodes % 2).fit(events),
         }
         for wanted, call in calls.items():
             reports = []

@@ -64,6 +64,8 @@ def _fetch(name: str, cache: Folder, mirror: str | None) -> Path:
 def load(name: str, *, cache: Folder = None, mirror: str | None = None) -> Events | Graph:
     """Return one of `NAMES`: `Events`, or for "lazega" the `Graph` of lawyers who work together.
 
+    That graph has only the 378 mutual ties. Counting a tie that either lawyer names would give 726.
+
     Files are kept in `cache`, by default `TRIADIC_CACHE` or the system's cache folder. `mirror` is
     another server, with a folder for each name. The result's `notes` hold the citation.
     """

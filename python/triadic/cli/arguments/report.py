@@ -23,5 +23,6 @@ def add_commands(command: AddCommand) -> None:
         "--top", type=positive, default=10, metavar="K", help="how many predictions (default: 10)"
     )
     report.add_argument("-o", "--output", required=True, metavar="PAGE", help="the .html file to write")
+    report.add_argument("--period", metavar="LENGTH", help="find communities beyond eras, as for cluster")
     _add_candidates(report)
     add_clusters(report)

@@ -11,7 +11,7 @@ from .reading import read_input
 
 
 def report(arguments: Namespace) -> None:
-    options = {name: getattr(arguments, name) for name in ("top", "size", "candidates")}
+    options = {name: getattr(arguments, name) for name in ("top", "size", "candidates", "period")}
     title = Path(arguments.file).resolve().name
     save(
         read_input(read, arguments),
