@@ -11,8 +11,8 @@ use crate::lists::{Lists, PREFETCHED, sort_short};
 
 /// The most subsets of one size that a search may go through, inside the distinct groups.
 pub const MAX_SUBSETS: f64 = 1e10;
-/// The most edges that large groups may make. One of 10,000 members reaches it.
-pub const MAX_EDGES_OF_LARGE_GROUPS: f64 = 5e7;
+/// The most edges that large groups may make. One of 6,300 members reaches it.
+pub const MAX_EDGES_OF_LARGE_GROUPS: f64 = 2e7;
 
 #[derive(Debug)]
 pub struct Projection {
