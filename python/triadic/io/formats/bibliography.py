@@ -49,7 +49,7 @@ def _as_ris(lines: list[str]) -> str:
     """Give each field one line and a tag of two letters. MEDLINE differs from RIS only in those."""
     fields = []
     for line in lines:
-        if match := re.match(r"([A-Z][A-Z\d]{1,3}) *-( .*|$)", line):
+        if match := re.match(r"([A-Z][A-Z\d]{1,3}) *[-\u2013]( .*|$)", line):
             tag = "TY" if match[1] == "PMID" else match[1] if len(match[1]) == 2 else "UK"
             fields.append(f"\n{tag}  - {match[2].strip()}")
         else:
@@ -97,7 +97,7 @@ def parse_bibtex(text: str, reading: Reading) -> Table:
         return " ".join((decoder.latex_to_text(name) if re.search(r"[\\{~]", name) else name).split())
 
     references, seen, n_repeated = [], set(), 0
-    for entry in _entries(bibtexparser, text):
+    for entry in _entries(bibtexparser, text.replace("\xa0", " ")):
         fields = {field.key.lower(): str(field.value) for field in entry.fields}
         names = [
             person(name)
