@@ -324,3 +324,16 @@ def test_a_description_is_frozen_and_printable(file):
 def test_matrices_as_r_and_pandas_save_them(file):
     for text in ('"a" "b" "c"\n"a" 0 2 1\n"b" 2 0 0\n"c" 1 0 0\n', ",C,A,B\na,1,NA,2\nb,0,2,NA\nc,NA,1,0\n"):
         assert td.read_graph(file(text)).to_frame().to_numpy().tolist() == [["a", "b", 2], ["a", "c", 1]]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "sender,recipient1,recipient2\na,b,\na,b,c\n",
+        "from,to,cc1,cc2\na,b,,\na,b,,c\n",
+        "match_id,team,player\n1,red,a\n1,red,b\n2,red,a\n2,red,b\n2,red,c\n",
+        "project,commit_hash,author,file\np,f1,x,a\np,f1,x,b\np,e2,y,a\np,e2,y,b\np,e2,y,c\n",
+    ],
+)
+def test_no_column_of_members_or_of_the_key_is_passed_over(text, file):
+    assert sorted(td.read_events(file(text))) == ABC

@@ -21,7 +21,7 @@ class _Version(Action):
 
 def build_parser() -> ArgumentParser:
     parser = _Parser(
-        prog="triadic", description="Predict which groups form next, and find communities and roles."
+        prog="triadic", description="Predict which groups form next, complete a group, and find communities."
     )
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
@@ -32,7 +32,7 @@ def build_parser() -> ArgumentParser:
             reading.add_reading(own, several=name != "suggest")
         return own
 
-    command("demo", "run both jobs on simulated data")
+    command("demo", "try it on simulated data")
     for topic in (reading, predicting, communities, report):
         topic.add_commands(command)
     return parser

@@ -1,6 +1,6 @@
 """The arguments of `cluster` and `track`."""
 
-from .shared import AddCommand, add_clusters, add_output, positive
+from .shared import AddCommand, add_attributes, add_clusters, add_output, positive
 
 _MOTIFS = ("triangle", "wedge", "bifan", "four_cycle", "feed_forward", "biparallel")
 _LENGTH = "such as 30d or 1y; for numeric times or none, a number"
@@ -22,5 +22,6 @@ def add_commands(command: AddCommand) -> None:
     track.add_argument("--plot", metavar="FILE", help="draw the flows, as .png, .svg or .pdf")
     for parser, more in ((cluster, ", or .graphml"), (track, "")):
         parser.add_argument("--seed", type=int, default=0)
+        add_attributes(parser)
         add_clusters(parser)
         add_output(parser, more)

@@ -2,16 +2,15 @@
 
 from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction
 
-from .shared import AddCommand, add_output, add_scheduler, names, positive
+from .shared import AddCommand, add_attributes, add_output, add_scheduler, names, positive
 
 
 def add_reading(parser: ArgumentParser, several: bool = True) -> None:
     """Add FILE and the reading options. A command with positionals of its own cannot take `several` files."""
     parser.add_argument("file", help="a table, a graph file, a folder of data, or a git repository")
-    parser.set_defaults(more_files=[])
+    parser.set_defaults(more_files=[], attributes=None)
     if several:
         parser.add_argument("more_files", nargs="*", metavar="file", help="further files of the same kind")
-    parser.add_argument("--attributes", metavar="TABLE", help="a table with a row for each node")
     group = parser.add_argument_group(
         "reading the file; needed only where it is ambiguous", argument_default=SUPPRESS
     )
@@ -69,5 +68,6 @@ def add_reading(parser: ArgumentParser, several: bool = True) -> None:
 
 def add_commands(command: AddCommand) -> None:
     info = command("info", "say how a file was understood, and count its triangles")
+    add_attributes(info)
     add_scheduler(info)
     add_output(info, "; also .hif for events, and .graphml for a graph")

@@ -27,6 +27,10 @@ def add_output(parser: ArgumentParser, more: str = "") -> None:
     )
 
 
+def add_attributes(parser: ArgumentParser) -> None:
+    parser.add_argument("--attributes", metavar="TABLE", help="a table with a row for each node")
+
+
 def add_scheduler(parser: ArgumentParser) -> None:
     parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
 

@@ -68,7 +68,7 @@ def _by_name(table: Table, free: list[str], event: Names, time: Names) -> Descri
     free = [name for name in free if not evidence.holds_dates(table.head(name))]
     if across := _across_columns(table, free):
         return Description(shape="wide", members=tuple(across))
-    keys = [*event] or words.named(free, words.EVENT)
+    keys = [*event] or _named_keys(table, free)
     names = _candidates(table, free, keys, time)
     lists = [name for name in names if _holds_each_event(table, name, [*keys, *time])]
     if lists:
@@ -84,12 +84,24 @@ def _by_name(table: Table, free: list[str], event: Names, time: Names) -> Descri
     return Description(shape="wide" if lists else "long", members=tuple(names)) if names else None
 
 
+def _named_keys(table: Table, free: list[str]) -> list[str]:
+    """Return the columns that are best named as events and, without an id, those that divide them."""
+    keys = words.named(free, words.EVENT)
+    if any(map(words.is_id, keys)):
+        return keys
+    # A team recurs from match to match, and a project has many commits.
+    named = [name for name in free if words.tier(name, words.EVENT) is not None]
+    return [name for name in named if name in keys or evidence.varies_within(table, keys, name)]
+
+
 def _across_columns(table: Table, free: list[str]) -> list[str]:
     """Return a source and its targets, or a series such as "author 1" and "author 2"."""
     sources, targets = (words.named(free, own) for own in (words.SOURCE, words.TARGET))
+    series = [*filter(words.is_numbered, free)]
+    targets += [name for name in series if words.named([re.sub(r"\d", "", name)], words.TARGET)]
     if sources and targets:
         return sources + targets
-    if len(series := [*filter(words.is_numbered, free)]) > 1:
+    if len(series) > 1:
         return [*filter(words.is_id, series)] or series
     # Names that only resemble these, as "from_user" or "Star1" do, must draw on the same values.
     sources, targets = (words.named(free, own, qualified=True) for own in (words.SOURCE, words.TARGET))
@@ -184,8 +196,8 @@ def _event_key(table: Table, found: Description, free: list[str]) -> Names:
         return tuple(filter(words.is_id, words.named(free, words.MESSAGE)))
     if found.shape != "long":
         return ()
-    if keys := words.named(free, words.EVENT):
-        return tuple([*filter(words.is_id, keys)] or keys)
+    if keys := _named_keys(table, free):
+        return tuple([*filter(words.is_id, words.named(keys, words.EVENT))] or keys)
     others = [name for name in free if not (_is_aside(table, name) or words.named([name], words.MEMBER[::2]))]
     keys = [*filter(words.is_id, words.named(others, words.EVENT, qualified=True))]
     if len(keys) == 1 or (len(others) == 1 and not words.named(others, words.THING)):

@@ -64,7 +64,9 @@ TIME = _tiers(
 
 _KNOWN = frozenset().union(*EVENT, *NODE, *LIST, *WEAK_NODE, *SOURCE, *TARGET, *WEIGHT, *TIME)
 _SERIES = re.compile(rf"(?:{'|'.join(sorted(NODE[0] | RECIPIENT[0] | WEAK_NODE[0]))}|id)(?:id)?(?:\d+|[a-h])")
-_SUFFIX = re.compile(r"(?<=.)(?:(?<!user)name|id|no|number|num|nr|description|address|email|label)$")
+_SUFFIX = re.compile(
+    r"(?<=.)(?:(?<!user)name|id|(?<=commit)hash|(?<=commit)sha|no|number|num|nr|description|address|email|label)$"
+)
 _COUNTS = {"n", "no", "num", "number", "count", "total", "is", "has", "max", "min", "mean", "avg"}
 _FILLERS = {"id", "name", "display", "full", "no", "number", "code", "key", "list", "title"}
 _BOOKKEEPING = {
