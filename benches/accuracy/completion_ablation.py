@@ -1,6 +1,7 @@
 """What each mechanism of the completer is worth, and what fitted Volterra kernels or EASE would add.
 
-Only the first 80%, 70% and 60% of each log are used, each cut at its own 80%. Figures are ratios to the completer as it is.
+Only the first 80%, 70% and 60% of each log are used, each cut at its own 80%. Figures are ratios to
+the completer as it is.
 """
 
 from collections.abc import Callable
