@@ -51,6 +51,7 @@ EVENTS = td.simulate.group_events(12, 60, 2, rng=0)
 SIGNALS = td.simulate.volterra_signals(4, 40, 1, rng=0).X
 RANKER, SIGNAL_MODEL = td.ClosureRanker().fit(EVENTS), td.GraphVolterra(lags=1).fit(SIGNALS)
 FORECASTER = td.Forecaster(None, True).fit(EVENTS)
+COMPLETER = td.Completer().fit(EVENTS)
 
 CALLS = {
     "Events": td.Events,
@@ -71,6 +72,11 @@ CALLS = {
         FORECASTER.top(containing=a),
     ),
     "forecasts": lambda a, b: (FORECASTER.decision_function(a), FORECASTER.explain(b)),
+    "suggest": lambda a, b: (COMPLETER.suggest(a), COMPLETER.suggest(1, among=b)),
+    "suggest_many": lambda a, b: (COMPLETER.suggest_many(a), COMPLETER.suggest_many([[1]], b)),
+    "explain a member": lambda a, b: repr(COMPLETER.explain(a, b)),
+    "completion": lambda a, b: (repr(td.backtest_completion(a)), td.backtest_completion(EVENTS, b)),
+    "track": lambda a, b: (repr(td.track(a, 5)), td.track(EVENTS, b)),
     "filter": lambda a, b: (EVENTS.filter(since=a), EVENTS.filter(nodes=b), EVENTS.filter(until=b)),
     "all sets": lambda a, b: repr(td.backtest(a, size=2, candidates="all", horizon=b)),
     "decision_function": lambda a, b: (RANKER.decision_function(a), RANKER.explain(b)),
@@ -100,6 +106,7 @@ ESTIMATORS = [
     *CLUSTERERS,
     td.ClosureRanker(),
     td.Forecaster(2),
+    td.Completer(),
     td.VolterraClosure(),
     td.VolterraClosure.paper(max_iter=5),
     td.Heuristic("katz"),

@@ -72,7 +72,7 @@ def test_among_keeps_the_scores(completer):
         completer.suggest([1, 2], among=["50"])
 
 
-def test_an_unknown_member_is_an_error_alone_and_a_mark_in_a_batch(shop):
+def test_an_unknown_member_is_an_error_alone_and_a_mark_in_a_batch(shop, tmp_path):
     with pytest.raises(ValueError, match="unknown node 'cofee'; did you mean 'coffee'"):
         shop.suggest(["tea", "cofee"])
     found = shop.suggest_many([["tea"], ["tea", "cofee"], ["cake", None], []], k=2)
@@ -81,6 +81,8 @@ def test_an_unknown_member_is_an_error_alone_and_a_mark_in_a_batch(shop):
         rows = found[found.group == group].reset_index()[["node", "score", "reason"]]
         pd.testing.assert_frame_equal(rows, shop.suggest(members, 2))
     assert shop.suggest_many([]).empty
+    td.write(found, tmp_path / "found.csv")
+    assert pd.read_csv(tmp_path / "found.csv").unknown[2] == "cofee"
 
 
 def test_tuples_may_be_labels():

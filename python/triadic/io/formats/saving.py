@@ -31,13 +31,13 @@ def _defuse(cell: Any) -> Any:
 
 def _join_members(frame: pd.DataFrame) -> pd.DataFrame:
     """A cell holds a group's members between semicolons, or as a JSON list if a label has one itself."""
-    if "members" not in frame or not all(isinstance(cell, tuple) for cell in frame.members):
-        return frame
-    groups = [list(map(str, cell)) for cell in frame.members]
-    is_plain = not any(re.search(r"[;|\n]", label) for group in groups for label in group)
-    return frame.assign(
-        members=["; ".join(own) if is_plain else msgspec.json.encode(own).decode() for own in groups]
-    )
+    for name in frame.columns.intersection(["members", "unknown"]):
+        if all(isinstance(cell, tuple) for cell in frame[name]):
+            groups = [list(map(str, cell)) for cell in frame[name]]
+            is_plain = not any(re.search(r"[;|\n]", label) for group in groups for label in group)
+            cells = ["; ".join(own) if is_plain else msgspec.json.encode(own).decode() for own in groups]
+            frame = frame.assign(**{name: cells})
+    return frame
 
 
 def _write_text(frame: pd.DataFrame, path: Path) -> None:
