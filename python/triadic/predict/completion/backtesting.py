@@ -154,7 +154,8 @@ def backtest_completion(
     ['completer', 'popularity']
     """
     events, k, n_jobs = as_events(events), whole_number("k", k, 1), check_jobs(n_jobs)
-    wanted = METHODS if methods is None else [methods] if isinstance(methods, str) else methods
+    is_one = isinstance(methods, str) or not isinstance(methods, Iterable)
+    wanted: Any = METHODS if methods is None else [methods] if is_one else methods
     if not (names := list(dict.fromkeys(one_of("method", name, METHODS) for name in wanted))):
         raise ValueError("methods must name at least one")
     count = count_past_with_future(events, fraction) if at is None else count_past(events, None, at)
