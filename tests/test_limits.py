@@ -30,7 +30,7 @@ def run_capped(script, folder):
 @posix_only
 def test_input_past_a_limit_is_refused(tmp_path):
     limits = {
-        "td.count_triangles([range(11_000)])": "max_size",
+        "td.count_triangles([range(5000)])": "max_size",
         "td.ClosureRanker().fit([range(5000)])": "max_size",
         "td.SynSD.paper(2).fit(td.Events([range(5000)]))": "max_size",
         "td.cliques([range(1000)], 4)": "max_size",

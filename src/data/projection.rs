@@ -9,10 +9,8 @@ use crate::error::{Error, Result};
 use crate::job::Job;
 use crate::lists::{Lists, PREFETCHED, sort_short};
 
-/// The most subsets of one size that a search may go through, inside the distinct groups.
+/// The most subsets of one size that the distinct groups may hold. One group of 3,900 reaches it.
 pub const MAX_SUBSETS: f64 = 1e10;
-/// The most edges that large groups may make. One of 6,300 members reaches it.
-pub const MAX_EDGES_OF_LARGE_GROUPS: f64 = 2e7;
 
 #[derive(Debug)]
 pub struct Projection {
@@ -32,7 +30,7 @@ impl Projection {
     pub fn new(events: &Events, n_events: usize, job: &Job) -> Result<Self> {
         let Groups { members: mut groups, memberships: by_id, of_event: group_of_event, ages } =
             Groups::new(events, n_events, job)?;
-        check_pairs(&groups, &by_id)?;
+        check_subsets(&groups, 3)?;
         let graph = Graph::new(&neighbors(&groups, &by_id, job)?, job)?;
         groups.update(job, |_, members| {
             for member in members.iter_mut() {
@@ -170,24 +168,6 @@ pub fn check_subsets(groups: &Lists<u32>, size: usize) -> Result<()> {
         )));
     }
     Ok(())
-}
-
-/// Refuses a few large groups whose pairs would fill the memory. Many small ones may have any number.
-fn check_pairs(groups: &Lists<u32>, memberships: &Lists<u32>) -> Result<()> {
-    if check_subsets(groups, 3).is_ok() {
-        return Ok(());
-    }
-    let partners = |own: &[u32]| own.iter().map(|&group| groups[group as usize].len() - 1).sum::<usize>();
-    let edges =
-        memberships.iter().map(|own| partners(own).min(memberships.len() - 1) as f64).sum::<f64>() / 2.0;
-    if edges > MAX_EDGES_OF_LARGE_GROUPS {
-        return Err(Error::EventsTooLarge(format!(
-            "the events join up to {edges:.1e} pairs, past the limit of {MAX_EDGES_OF_LARGE_GROUPS:.0e}, and the \
-             largest has {} members",
-            groups.iter().map(<[u32]>::len).max().unwrap_or(0)
-        )));
-    }
-    check_subsets(groups, 2)
 }
 
 fn neighbors(groups: &Lists<u32>, memberships: &Lists<u32>, job: &Job) -> Result<Lists<u32>> {

@@ -14,7 +14,7 @@ pub use sums::{Meetings, Sums};
 pub use ties::{Overlap, Ties};
 pub use timeline::{Clock, Decay, LANES, Lanes, Timeline};
 
-use crate::data::projection::{Projection, check_subsets};
+use crate::data::projection::Projection;
 use crate::error::Result;
 use crate::job::Job;
 use crate::lists::Lists;
@@ -37,8 +37,6 @@ pub struct History {
 
 impl History {
     pub fn new(projection: Arc<Projection>, timeline: Timeline, job: &Job) -> Result<Self> {
-        // A history and its features take 300 bytes for each pair, which this bounds for large groups.
-        check_subsets(&projection.groups, 3)?;
         let groups = sum_groups(&projection.groups, &projection.group_of_event, &timeline, job)?;
         let nodes = sum_nodes(&projection.memberships, &groups, job)?;
         let mut edges = projection.fold_edges(

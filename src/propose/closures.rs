@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Cliques, Kind, Query, Source, Visit};
 use crate::data::graph::Graph;
-use crate::data::projection::{Projection, check_subsets};
+use crate::data::projection::Projection;
 use crate::data::sets::{Sets, n_pairs};
 use crate::ensure;
 use crate::error::Result;
@@ -29,9 +29,7 @@ impl<'a> Closures<'a> {
             whole.fold_edges(job, |met, group| *met |= group < since as usize, |_, _, met| met)?.into();
         let mut new_sets = Cliques::new(whole, Query::new(candidates.size, Kind::ClosedSince(since)))?;
         let wedges = candidates.kind == Kind::OpenAndWedges;
-        if wedges {
-            check_subsets(&whole.groups, 3)?;
-        } else {
+        if !wedges {
             new_sets = new_sets.mostly_on(Arc::clone(&met_before));
         }
         Ok(Self { new_sets, met_before, needed: n_pairs(candidates.size) - usize::from(wedges) })

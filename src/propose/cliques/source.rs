@@ -34,8 +34,7 @@ impl<'a> Cliques<'a> {
     pub fn new(projection: &'a Projection, query: Query) -> Result<Self> {
         let (graph, size) = (&projection.graph, query.size);
         ensure!((3..=MAX_SIZE).contains(&size), "size must be 3 to {MAX_SIZE}, not {size}");
-        // Only open triangles can pass over what lies inside a large group.
-        if size > 3 || query.kind == Kind::All {
+        if size > 3 {
             check_subsets(&projection.groups, size)?;
         }
         if size > 3 && !matches!(query.kind, Kind::ClosedSince(_)) {
