@@ -41,7 +41,8 @@ anything = st.one_of(
     st.lists(scalars, max_size=5),
     st.lists(st.lists(scalars, max_size=4), max_size=4),
     strided,
-    squares.map(sparse.coo_array),
+    # Not COO, which older SciPy cannot iterate over.
+    squares.map(sparse.csr_array),
     st.dictionaries(
         st.sampled_from(["event", "node", "time", "members", "source", "target"]),
         st.lists(scalars, min_size=2, max_size=2),
