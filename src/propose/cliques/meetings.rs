@@ -134,7 +134,7 @@ impl<'a> Closers<'a> {
         hidden + rest
     }
 
-    /// Resets the nodes of the small groups, and returns how many that `count` had not been taken.
+    /// Resets the nodes of the small groups, and returns how many were still recorded and pass `counts`.
     #[inline]
     pub fn take_all(&mut self, tails: &[Tail], counts: impl Fn(u32) -> bool) -> u64 {
         let large = self.large;
