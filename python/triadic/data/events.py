@@ -250,9 +250,7 @@ class Events:
         """Keep some events, and of their members only `nodes`; by default, those that are left."""
         sizes, kept = self.sizes, np.repeat(keep, self.sizes)
         if nodes is None:
-            codes, seen = self._core.members()[kept], np.zeros(len(self._nodes), bool)
-            seen[codes] = True
-            codes, nodes = (np.cumsum(seen) - 1).astype(np.uint32)[codes], Nodes(self.nodes[seen])
+            codes, nodes = self._nodes.reduced_to(self._core.members()[kept])
         else:
             among = self._codes_among(nodes)
             codes, sizes = among[kept & (among >= 0)].astype(np.uint32), self._count_members(nodes)

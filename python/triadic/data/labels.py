@@ -136,9 +136,19 @@ class Nodes:
     def _index_of(labels: Labels) -> "pd.Index[Any]":
         return pd.Index(labels, dtype=labels.dtype, tupleize_cols=False)
 
+    def positions(self, labels: Labels) -> NDArray[np.intp]:
+        """Return each label's index, or -1."""
+        return self.index.get_indexer(self._index_of(labels))
+
+    def reduced_to(self, codes: Codes) -> tuple[Codes, "Nodes"]:
+        """Return the codes among only the nodes that they name, and those nodes."""
+        seen = np.zeros(len(self), bool)
+        seen[codes] = True
+        return (np.cumsum(seen) - 1).astype(np.uint32)[codes], Nodes(self.labels[seen])
+
     def find(self, labels: Labels) -> Codes:
         """Return the labels' indices, or name the first one that is unknown."""
-        found = self.index.get_indexer(self._index_of(labels))
+        found = self.positions(labels)
         if (found < 0).any():
             raise self._unknown(labels[found < 0][:1].tolist()[0])
         return found.astype(np.uint32)
@@ -158,7 +168,7 @@ class Nodes:
 
     def positions_of_texts(self, texts: Iterable[str]) -> NDArray[np.intp]:
         """Return the index of the node that each text means, or -1."""
-        return self.index.get_indexer(self._index_of(np.fromiter(map(self.match, texts), object)))
+        return self.positions(np.fromiter(map(self.match, texts), object))
 
     def find_text(self, text: str) -> Hashable:
         """As `match`, but an unknown text is an error."""

@@ -1,6 +1,5 @@
 """`cluster` and `track`."""
 
-import errno
 import sys
 from argparse import Namespace
 from pathlib import Path
@@ -16,7 +15,7 @@ from ...community.motifs import UNDIRECTED
 from ...io import read
 from ...io.writer import replacing
 from ..terminal import say
-from .output import save, show
+from .output import check_destination, save, show
 from .reading import attributes_of, read_input
 
 #: The most rows of changes, and of moves, that are shown.
@@ -107,11 +106,7 @@ def track(arguments: Namespace) -> None:
 
 
 def _figure_for(path: Path) -> Any:
-    """Fail before the work, not after it."""
-    if path.suffix.lower() not in _PICTURES:
-        raise OSError(errno.EINVAL, f"the picture must end in one of {', '.join(_PICTURES)}", str(path))
-    if not path.parent.is_dir():
-        raise OSError(errno.ENOENT, "its folder does not exist", str(path))
+    check_destination(path, _PICTURES, "picture")
     return require("matplotlib.figure", "plot", "a picture").Figure((8, 4.8), layout="constrained")
 
 

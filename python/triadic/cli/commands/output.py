@@ -3,6 +3,7 @@
 import errno
 import sys
 from argparse import Namespace
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -20,26 +21,29 @@ def files_of(arguments: Namespace) -> list[str]:
     return [arguments.file, *arguments.more_files]
 
 
-def check_output(arguments: Namespace) -> None:
-    if getattr(arguments, "output", None):
-        for source in filter(
-            None, (*files_of(arguments), arguments.attributes, getattr(arguments, "across", None))
-        ):
-            _check_output(Path(arguments.output).expanduser(), Path(source).expanduser(), arguments.command)
-
-
-def _check_output(output: Path, source: Path, command: str) -> None:
+def check_destination(path: Path, suffixes: Sequence[str], name: str) -> None:
     """Fail before the work, not after it."""
-    suffixes = (
-        [".html", ".htm"] if command == "report" else [*TABLE_WRITERS, *_OTHER_OUTPUTS.get(command, [])]
-    )
-    if output.suffix.lower() not in suffixes:
-        raise OSError(errno.EINVAL, f"the output must end in one of {', '.join(suffixes)}", str(output))
-    if not output.parent.is_dir():
-        raise OSError(errno.ENOENT, "its folder does not exist", str(output))
-    inputs = parquet_files(source) if source.is_dir() and output.suffix.lower() == ".parquet" else [source]
-    if output.exists() and any(own.exists() and output.samefile(own) for own in inputs):
-        raise OSError(errno.EEXIST, "the output would replace the input", str(output))
+    if path.suffix.lower() not in suffixes:
+        raise OSError(errno.EINVAL, f"the {name} must end in one of {', '.join(suffixes)}", str(path))
+    if not path.parent.is_dir():
+        raise OSError(errno.ENOENT, "its folder does not exist", str(path))
+
+
+def check_output(arguments: Namespace) -> None:
+    if not getattr(arguments, "output", None):
+        return
+    output, command = Path(arguments.output).expanduser(), arguments.command
+    tables = [*TABLE_WRITERS, *_OTHER_OUTPUTS.get(command, [])]
+    check_destination(output, [".html", ".htm"] if command == "report" else tables, "output")
+    for name in filter(
+        None, (*files_of(arguments), arguments.attributes, getattr(arguments, "across", None))
+    ):
+        source = Path(name).expanduser()
+        inputs = (
+            parquet_files(source) if source.is_dir() and output.suffix.lower() == ".parquet" else [source]
+        )
+        if output.exists() and any(own.exists() and output.samefile(own) for own in inputs):
+            raise OSError(errno.EEXIST, "the output would replace the input", str(output))
 
 
 def show(table: pd.DataFrame) -> None:

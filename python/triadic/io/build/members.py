@@ -52,8 +52,7 @@ class Rows:
             return self
         codes, nodes = self.codes[np.repeat(keep, self.sizes)], self.nodes
         if drop_nodes and len(codes) < len(self.codes):
-            seen = np.bincount(codes, minlength=len(nodes)) > 0
-            codes, nodes = (np.cumsum(seen) - 1).astype(np.uint32)[codes], Nodes(nodes.labels[seen])
+            codes, nodes = nodes.reduced_to(codes)
         return type(self)(self.table.filter(keep), nodes, codes, self.sizes[keep], self.leads[keep])
 
 

@@ -21,7 +21,7 @@ from ...data.internal import (
     members_of,
     nodes_of,
 )
-from ...data.labels import Codes, Nodes
+from ...data.labels import Codes
 from ...io import as_events
 from ..learning.logistic import Vector
 from ..sets import SetList
@@ -74,7 +74,7 @@ class Trial:
     def of(cls, events: Events, count: int, limit: int, seed: int) -> Self:
         (offsets, members), hidden, _ = hide_members(events, count, len(events), limit, seed=seed)
         past = first_events(events, count)
-        codes = nodes_of(past).index.get_indexer(nodes_of(events).index).astype(np.uint32)
+        codes = nodes_of(past).positions(events.nodes).astype(np.uint32)
         return cls(past, SetList(offsets, codes[members]), codes[hidden])
 
     def matrix(self, sets: SetList | None = None) -> sparse.csr_array:
@@ -104,7 +104,7 @@ class Trial:
         """Return a fitted completer's suggestions, with their `rank` and whether they are `right`."""
         nodes = nodes_of(self.past)
         found = completer.suggest_many(self.queries.to_tuples(nodes), k)
-        codes = nodes.index.get_indexer(Nodes(found.node.to_numpy()).index)
+        codes = nodes.positions(found.node.to_numpy())
         return found.assign(
             rank=found.groupby("group").cumcount() + 1, right=codes == self.hidden[found.group]
         )
@@ -178,6 +178,7 @@ def backtest_completion(
         notes.append(f"EASE is left out, since there are more than {MAX_EASE_NODES:,} nodes.")
 
     rows, suggestions = {}, pd.DataFrame({"score": [], "right": []})
+    past = trial.matrix()
     for name in names:
         start = time.perf_counter()
         if name == "completer":
@@ -185,7 +186,7 @@ def backtest_completion(
             ranks = trial.ranks_in(suggestions)
         else:
             with blas_threads(n_jobs):
-                ranks = trial.ranks_by_score(BASELINES[name](trial.matrix()))
+                ranks = trial.ranks_by_score(BASELINES[name](past))
         rows[name] = measure(ranks, k) | {"seconds": time.perf_counter() - start}
     table = pd.DataFrame(rows).T.rename_axis("method").sort_values("mrr", ascending=False, kind="stable")
     return CompletionBacktest(table, calibration_table(suggestions), k, len(trial.hidden), tuple(notes))

@@ -100,7 +100,7 @@ class Completer(Learner):
         those in the column `unknown`. For all other groups that holds an empty tuple.
         """
         labels, sizes = flatten(groups, "groups")
-        codes = nodes_of(self._fitted_events()).index.get_indexer(Nodes(labels).index)
+        codes = nodes_of(self._fitted_events()).positions(labels)
         group, known = np.repeat(np.arange(len(sizes)), sizes), codes >= 0
         n_known = np.bincount(group[known], minlength=len(sizes))
         positions, columns = self._suggest(
@@ -167,7 +167,7 @@ class Completer(Learner):
 
     def _allowed(self, among: Any) -> NDArray[np.bool_]:
         nodes, labels = nodes_of(self.events_), as_labels(among, "among")
-        codes = nodes.index.get_indexer(Nodes(labels).index)
+        codes = nodes.positions(labels)
         if (codes < 0).all():
             # Then they are probably spelt in another way, and the error shows how.
             nodes.find(labels)
