@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from sklearn.metrics import adjusted_mutual_info_score
 
 from ..data.labels import Nodes, as_labels
 from .tuning import TUNING
@@ -85,6 +84,8 @@ def agreement(attributes: pd.DataFrame, labels: NDArray[np.intp]) -> "pd.Series[
 
     A quantity is cut at its quantiles, into as many classes as there are communities.
     """
+    from sklearn.metrics import adjusted_mutual_info_score
+
     scores = []
     for position in range(attributes.shape[1]):
         values = attributes.iloc[labels >= 0, position].dropna()

@@ -1,8 +1,8 @@
 """What all clustering methods share."""
 
-import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Hashable
+from dataclasses import replace
 from functools import cached_property
 from itertools import permutations
 from numbers import Integral
@@ -11,13 +11,10 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, ClusterMixin
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils import check_random_state
-from sklearn.utils.validation import check_is_fitted
 
 from .. import _core
 from .._checks import number, one_of, plural, whole_number
+from .._estimator import Estimator, check_fitted, warn_unconverged
 from .._parallel import blas_threads, check_jobs
 from ..data import Events, Graph
 from ..data.internal import events_of, nodes_of
@@ -50,10 +47,10 @@ def generator(seed: object) -> np.random.Generator:
     if isinstance(seed, np.random.Generator):
         return seed
     if isinstance(seed, Integral):
-        seed = whole_number("random_state", seed, 0, 2**32 - 1)
+        seed = np.random.RandomState(whole_number("random_state", seed, 0, 2**32 - 1))
     elif seed is not None and not isinstance(seed, np.random.RandomState):
         raise TypeError(f"random_state must be a whole number, a NumPy generator or None, not {seed!r}")
-    return np.random.default_rng(check_random_state(seed).randint(2**31))
+    return np.random.default_rng((seed or np.random).randint(2**31))
 
 
 def events_in(data: Events | Graph) -> Events | None:
@@ -68,7 +65,7 @@ def network_of(data: Events | Graph, period: Any, n_jobs: int | None) -> Network
     return Network(as_graph(data) if events is None else Groups.of(events, periods), n_jobs)
 
 
-class Clusterer(ClusterMixin, BaseEstimator, ABC):  # type: ignore[misc]
+class Clusterer(Estimator, ABC):
     """Numbers `n_clusters_` communities from the largest down. A node in none has the label -1."""
 
     undirected: str
@@ -107,9 +104,7 @@ class Clusterer(ClusterMixin, BaseEstimator, ABC):  # type: ignore[misc]
         with blas_threads(1):
             result = self._cluster(data, rng)
         if not result.converged:
-            warnings.warn(
-                "the eigen-iteration stopped at its limit of steps", ConvergenceWarning, stacklevel=2
-            )
+            warn_unconverged("the eigen-iteration stopped at its limit of steps")
         labels, assigned = np.full(len(data.nodes), UNASSIGNED, np.intp), result.labels != UNASSIGNED
         labels[assigned] = by_size(result.labels[assigned])
         for name in ("graph_", "confidence_", "memberships_", "_memberships"):
@@ -120,15 +115,22 @@ class Clusterer(ClusterMixin, BaseEstimator, ABC):  # type: ignore[misc]
         self._keep(result)
         return self
 
+    def fit_predict(self, graph: Any, y: Any = None) -> NDArray[np.intp]:
+        """Cluster as `fit` does, and return `labels_`."""
+        return self.fit(graph).labels_
+
+    def __sklearn_tags__(self) -> Any:
+        return replace(super().__sklearn_tags__(), estimator_type="clusterer")
+
     @cached_property
     def graph_(self) -> Graph:
         """The graph that was clustered. That of events is built on first use, and counts their pairs."""
-        check_is_fitted(self)
+        check_fitted(self)
         return as_graph(self._data)
 
     def _assigned(self) -> tuple[Network, NDArray[np.intp], NDArray[np.uint32]]:
         """Return the network on the nodes that are in a community, those nodes, and their labels."""
-        check_is_fitted(self)
+        check_fitted(self)
         nodes = np.flatnonzero(self.labels_ != UNASSIGNED)
         network = network_of(self._data, self._period, self.n_jobs).restricted(nodes)
         return network, nodes, self.labels_[nodes].astype(np.uint32)
@@ -141,7 +143,7 @@ class Clusterer(ClusterMixin, BaseEstimator, ABC):  # type: ignore[misc]
         method it is at most the share of its own runs that agree. It takes the number of communities
         as given.
         """
-        check_is_fitted(self)
+        check_fitted(self)
         if self._confidence is not None:
             return self._confidence.astype(np.float64)
         network, nodes, labels = self._assigned()
@@ -198,13 +200,13 @@ class Clusterer(ClusterMixin, BaseEstimator, ABC):  # type: ignore[misc]
     @property
     def n_unassigned_(self) -> int:
         """The number of nodes in no community: those without edges, and those of small components."""
-        check_is_fitted(self)
+        check_fitted(self)
         return int(np.count_nonzero(self.labels_ == UNASSIGNED))
 
     @property
     def communities_(self) -> list[set[Hashable]]:
         """The communities, as sets of the nodes' own labels. Unassigned nodes are in none."""
-        check_is_fitted(self)
+        check_fitted(self)
         nodes = self._data.nodes[np.argsort(self.labels_, kind="stable")]
         starts = np.cumsum(np.bincount(self.labels_ + 1))[:-1]
         return [set(part.tolist()) for part in np.split(nodes, starts)[1:]]
@@ -212,7 +214,7 @@ class Clusterer(ClusterMixin, BaseEstimator, ABC):  # type: ignore[misc]
     @property
     def triangle_densities_(self) -> NDArray[np.float64]:
         """K × K × K: the share of the triples from the communities a, b and c that are triangles."""
-        check_is_fitted(self)
+        check_fitted(self)
         k, nodes = self.n_clusters_, np.flatnonzero(self.labels_ != UNASSIGNED)
         labels, network = self.labels_[nodes], Network(self.graph_, self.n_jobs).restricted(nodes)
         table = _core.triangle_table(network.projection, labels.astype(np.uint32), k, self.n_jobs)
@@ -225,7 +227,7 @@ class Clusterer(ClusterMixin, BaseEstimator, ABC):  # type: ignore[misc]
 
     def to_frame(self) -> pd.DataFrame:
         """Return each `node` with its `community`, which is -1 for a node in none, and its `confidence`."""
-        check_is_fitted(self)
+        check_fitted(self)
         return pd.DataFrame(
             {"node": self._data.nodes, "community": self.labels_, "confidence": self.confidence_}
         )
@@ -281,12 +283,12 @@ class Clusterer(ClusterMixin, BaseEstimator, ABC):  # type: ignore[misc]
         >>> model.agreement(list("aaabbb")).item()
         1.0
         """
-        check_is_fitted(self)
+        check_fitted(self)
         return agreement(as_attributes(attributes, nodes_of(self._data)), self.labels_)
 
     def describe(self) -> list[str]:
         """Return sentences that say what was found, how sure it is, and whether it is mostly eras."""
-        check_is_fitted(self)
+        check_fitted(self)
         sentences, events = self._findings(), events_in(self._data)
         if unsure := int(np.count_nonzero((self.confidence_ < TUNING.unsure) & (self.labels_ != UNASSIGNED))):
             sentences.insert(

@@ -6,11 +6,10 @@ from typing import Any, Generic, Protocol, Self, TypeVar
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator
-from sklearn.exceptions import NotFittedError
 
 from .. import _core
 from .._checks import one_of, whole_number
+from .._estimator import Estimator, check_fitted
 from .._parallel import Shard, check_jobs, map_shards
 from ..counting import MAX_SIZE, Query
 from ..data import Events
@@ -34,7 +33,7 @@ def candidate_query(size: object, candidates: object, max_size: int = MAX_SIZE) 
     return query
 
 
-class Learner(BaseEstimator, ABC):  # type: ignore[misc]
+class Learner(Estimator, ABC):
     """Is fitted to events, and keeps them."""
 
     n_jobs: int | None
@@ -47,11 +46,10 @@ class Learner(BaseEstimator, ABC):  # type: ignore[misc]
         """Learn from anything that `as_events` takes. `y` is ignored, so that pipelines work."""
 
     def __getstate__(self) -> dict[str, Any]:
-        return super().__getstate__() | {"_cache": None}
+        return vars(self) | {"_cache": None}
 
     def _fitted_events(self) -> Events:
-        if not hasattr(self, "events_"):
-            raise NotFittedError(f"this {type(self).__name__} is not fitted yet; call fit(events) first")
+        check_fitted(self)
         return self.events_
 
 

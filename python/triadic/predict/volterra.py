@@ -1,7 +1,6 @@
 """The self-driven graph Volterra model, as a predictor of closures."""
 
 import math
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
@@ -9,10 +8,10 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from sklearn.exceptions import ConvergenceWarning
 
 from .. import _core
 from .._checks import flag, number, one_of, whole_number
+from .._estimator import warn_unconverged
 from .._parallel import WHOLE, Shard, map_shards
 from ..counting import Query
 from ..data import Events
@@ -182,7 +181,7 @@ class VolterraClosure(CliquePredictor[VolterraFit]):
             kernels = kernels.merged(others) if others else kernels
             if not kernels.converged and (solver == "newton" or settings.tol > 0):
                 message = f"the fit did not reach tol={self.tol} in max_iter={self.max_iter} steps"
-                warnings.warn(message, ConvergenceWarning, stacklevel=2)
+                warn_unconverged(message)
 
         if kernels is not None and self.ranking == "largest":
             self._keep(events, VolterraFit(query, weighting, kernels, None))

@@ -8,11 +8,9 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator
-from sklearn.metrics import r2_score
-from sklearn.utils.validation import check_is_fitted
 
 from .._checks import number, one_of, plural, whole_number
+from .._estimator import Estimator, check_fitted
 from .._parallel import blas_threads, check_jobs
 from ..data import Graph
 from ..data.internal import graph_from_codes
@@ -29,7 +27,7 @@ from .timeline import continue_index
 LETTERS = list("abcdefghijklmnopqrstuvwxyz")
 
 
-class GraphVolterra(BaseEstimator):  # type: ignore[misc]
+class GraphVolterra(Estimator):
     """Explains each node's signal by the other nodes' signals, alone and in groups.
 
     x_i = h0 + Σ h1(j) x_j + Σ h2(j, k) g(x_j, x_k) + ... + inputs + noise, with few non-zero kernels.
@@ -138,7 +136,7 @@ class GraphVolterra(BaseEstimator):  # type: ignore[misc]
 
         They apply to the signals as given. With lags there is a `lag` column too.
         """
-        check_is_fitted(self)
+        check_fitted(self)
         order = whole_number("order", order, 0, self._order)
         found = sorted(
             (node, term.nodes, term.lag, value)
@@ -153,7 +151,7 @@ class GraphVolterra(BaseEstimator):  # type: ignore[misc]
 
     def input_weights(self) -> pd.DataFrame:
         """Return the weight of each exogenous input on each node: `node`, `input` and `value`."""
-        check_is_fitted(self)
+        check_fitted(self)
         rows = [
             (
                 self.nodes_[node],
@@ -170,7 +168,7 @@ class GraphVolterra(BaseEstimator):  # type: ignore[misc]
 
         A node whose noise shows no autocorrelation has no rows.
         """
-        check_is_fitted(self)
+        check_fitted(self)
         rows = [
             (self.nodes_[node], lag, value)
             for node, equation in enumerate(self._system.equations)
@@ -179,7 +177,7 @@ class GraphVolterra(BaseEstimator):  # type: ignore[misc]
         return pd.DataFrame(rows, columns=["node", "lag", "value"])
 
     def _effects(self) -> Iterable[tuple[int, Term, float]]:
-        check_is_fitted(self)
+        check_fitted(self)
         for node, equation in enumerate(self._system.equations):
             yield from ((node, *pair) for pair in zip(equation.terms, equation.effects, strict=True))
 
@@ -215,7 +213,7 @@ class GraphVolterra(BaseEstimator):  # type: ignore[misc]
 
         The result is NaN where a term needs a value that is missing.
         """
-        check_is_fitted(self)
+        check_fitted(self)
         signals = self._signals.apply(X, "X")
         predicted = self._system.predict(signals, self._scaled_inputs(exog, signals.shape[1]))
         return self._signals.restore(predicted, X, X.index if isinstance(X, pd.DataFrame) else None)
@@ -226,12 +224,12 @@ class GraphVolterra(BaseEstimator):  # type: ignore[misc]
         It is 1 for a perfect prediction, and below 0 for one that is worse than the mean of `X`.
         Give rows that the model was not fitted to.
         """
-        check_is_fitted(self)
+        check_fitted(self)
         signals = self._signals.apply(X, "X")
         predicted = self._system.predict(signals, self._scaled_inputs(exog, signals.shape[1]))
         known = ~np.isnan(signals - predicted)
         scores = [
-            r2_score(signal[rows], prediction[rows])
+            1 - np.square(signal - prediction)[rows].mean() / signal[rows].var()
             for signal, prediction, rows in zip(signals, predicted, known, strict=True)
             if rows.any() and np.ptp(signal[rows]) > 0
         ]
@@ -260,7 +258,7 @@ class GraphVolterra(BaseEstimator):  # type: ignore[misc]
         return self._future(centre - margins, X), self._future(centre + margins, X)
 
     def _start_forecast(self, X: Any, steps: int, exog: Any, past_exog: Any) -> tuple[Extrapolator, Start]:
-        check_is_fitted(self)
+        check_fitted(self)
         whole_number("steps", steps, 1, 10**6)
         if self._extrapolator is None:
             raise ValueError("a forecast needs a model of earlier rows only, such as lags=1")

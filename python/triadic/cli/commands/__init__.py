@@ -2,11 +2,14 @@
 
 import sys
 from argparse import Namespace
+from collections.abc import Callable
 from importlib import import_module
 
 from ... import _core
 from ..terminal import clear_progress, show_progress
 from .output import check_output
+
+Command = Callable[[Namespace], None]
 
 #: The module of each command. Only the one that runs is imported.
 _MODULES = {
@@ -21,9 +24,12 @@ _MODULES = {
 }
 
 
-def run(arguments: Namespace) -> None:
+def load(name: str) -> Command:
+    return getattr(import_module(f".{_MODULES[name]}", __name__), name)
+
+
+def run(command: Command, arguments: Namespace) -> None:
     check_output(arguments)
-    command = getattr(import_module(f".{_MODULES[arguments.command]}", __name__), arguments.command)
     _core.set_progress(show_progress if sys.stderr.isatty() else None)
     try:
         command(arguments)

@@ -4,10 +4,9 @@ import copy
 from dataclasses import dataclass
 from typing import Any, Self
 
-from sklearn.base import clone
-
 from ..._advice import Refusal
 from ..._checks import flag, one_of, whole_number
+from ..._estimator import Estimator
 from ...counting import MAX_SIZE, Query
 from ...data import Events
 from ...data.internal import first_events, times_of
@@ -97,4 +96,10 @@ class Question:
 
 def duplicate(method: Any) -> Any:
     """Return a copy that no earlier fit has touched."""
-    return clone(method) if hasattr(method, "get_params") else copy.deepcopy(method)
+    if isinstance(method, Estimator):
+        return type(method)(**copy.deepcopy(method.get_params()))
+    if not hasattr(method, "get_params"):
+        return copy.deepcopy(method)
+    from sklearn.base import clone
+
+    return clone(method)
