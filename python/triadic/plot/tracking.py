@@ -8,37 +8,19 @@ from .._checks import plural
 from .._extras import require
 from ..community import Tracking
 from ..data.times import spell_time
+from .bands import lay_out
 from .style import GREY, Axes, colours, prepare
 
 #: Only this many communities, the largest, get a band of their own, and only this many periods a tick.
 MAX_BANDS = 20
 MAX_TICKS = 10
-#: Half the width of a period's bar, and the room between two bands as a share of the tallest column.
-BAR, GAP = 0.12, 0.025
+#: Half the width of a period's bar.
+BAR = 0.12
 
 
-def _order(tracking: Tracking, shown: list[int]) -> list[int]:
-    """Put each community beside the one that it split from or merges into, so that few flows cross."""
-    order = sorted(shown)
-    for change in tracking.changes.itertuples():
-        if change.kind in {"split", "merge"}:
-            (whole,), parts = (
-                (change.before, change.after) if change.kind == "split" else (change.after, change.before)
-            )
-            for part in parts:
-                if part != whole and part in order and whole in order:
-                    order.remove(part)
-                    order.insert(order.index(whole) + 1, part)
-    return order
-
-
-def _ribbons(flows: pd.DataFrame, tops: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Return a polygon for each flow. They leave and reach a bar in the order of their other ends."""
-    ends = []
-    for own, other, shift in (("before", "after", 1), ("after", "before", 0)):
-        ordered = flows.sort_values(["at", own, other])
-        offsets = (ordered.groupby(["at", own])["nodes"].cumsum() - ordered["nodes"]).sort_index()
-        ends.append((tops[flows["at"] - shift, flows[own]] + offsets.to_numpy())[:, None])
+def _ribbons(flows: pd.DataFrame) -> NDArray[np.float64]:
+    """Return a polygon for each flow."""
+    ends = flows[["start"]].to_numpy(), flows[["end"]].to_numpy()
     steps = np.linspace(0, 1, 16)
     x = flows[["at"]].to_numpy() - 1 + BAR + (1 - 2 * BAR) * steps
     y = ends[0] + (ends[1] - ends[0]) * steps**2 * (3 - 2 * steps)
@@ -53,22 +35,7 @@ def flows(tracking: Tracking, *, ax: Axes | None = None) -> Axes:
     if not isinstance(tracking, Tracking):
         raise TypeError(f"flows draws the result of track, not {type(tracking).__name__}")
     all_sizes, periods = tracking.sizes.to_numpy(), tracking.periods
-    order = _order(tracking, np.argsort(-all_sizes.sum(axis=0), kind="stable")[:MAX_BANDS].tolist())
-    bands = np.full(all_sizes.shape[1], len(order))
-    bands[order] = np.arange(len(order))
-    sizes = np.c_[all_sizes[:, order], all_sizes[:, bands == len(order)].sum(axis=1)]
-    heights = sizes + GAP * sizes.sum(axis=1).max() * (sizes > 0)
-    tops = np.cumsum(heights, axis=1) - heights - heights.sum(axis=1, keepdims=True) / 2
-    table = tracking.flows
-    table = pd.DataFrame(
-        {
-            "at": periods.get_indexer(table["period"]),
-            "before": bands[table["before"]],
-            "after": bands[table["after"]],
-            "nodes": table["nodes"],
-        }
-    )
-    table = table.groupby(["at", "before", "after"], as_index=False).sum()
+    order, sizes, tops, table, height = lay_out(tracking, MAX_BANDS)
 
     ax = prepare(ax, (8, 4.8))
     palette = np.array(
@@ -79,7 +46,7 @@ def flows(tracking: Tracking, *, ax: Axes | None = None) -> Axes:
     )
     polygons = require("matplotlib.collections", "plot", "plotting").PolyCollection
     ax.add_collection(
-        polygons(_ribbons(table, tops), facecolors=palette[table["before"]], alpha=0.45, linewidths=0)
+        polygons(_ribbons(table), facecolors=palette[table["before"]], alpha=0.45, linewidths=0)
     )
     at, band = np.nonzero(sizes)
     corners = np.stack(
@@ -108,7 +75,7 @@ def flows(tracking: Tracking, *, ax: Axes | None = None) -> Axes:
     scale = (periods[1:] - periods[:-1]).min() if len(periods) > 1 else None
     names = [spell_time(period, scale) for period in periods[ticks]]
     ax.set_xticks(ticks, names, **{"rotation": 30, "ha": "right"} if max(map(len, names)) > 7 else {})
-    reach, others = 0.52 * heights.sum(axis=1).max(), all_sizes.shape[1] - len(order)
+    reach, others = 0.52 * height, all_sizes.shape[1] - len(order)
     grey = f"\nThe last band holds {others:,} smaller {'ones' if others > 1 else 'one'}" if others else ""
     ax.set(xlim=(-0.4, len(periods) - 0.6), ylim=(reach, -reach), yticks=[], title="Communities over time")
     ax.set(
