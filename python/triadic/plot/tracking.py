@@ -5,11 +5,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from .._checks import plural
-from .._extras import require
 from ..community import Tracking
 from ..data.times import spell_time
 from .bands import lay_out
-from .style import GREY, Axes, colours, prepare
+from .style import BESIDE, GREY, Axes, colours, legend, matplotlib, prepare, short
 
 #: Only this many communities, the largest, get a band of their own, and only this many periods a tick.
 MAX_BANDS = 20
@@ -27,24 +26,36 @@ def _ribbons(flows: pd.DataFrame) -> NDArray[np.float64]:
     return np.stack([np.c_[x, x[:, ::-1]], np.c_[y, y[:, ::-1] + flows[["nodes"]].to_numpy()]], axis=2)
 
 
+def _period_names(periods: pd.Index) -> pd.Index:
+    """Periods that follow the calendar are named by their year or month."""
+    if (
+        isinstance(periods, pd.DatetimeIndex)
+        and (periods.is_month_start & (periods == periods.normalize())).all()
+    ):
+        return periods.strftime("%Y" if periods.is_year_start.all() else "%b %Y")
+    scale = (periods[1:] - periods[:-1]).min() if len(periods) > 1 else None
+    return pd.Index([spell_time(period, scale) for period in periods])
+
+
 def flows(tracking: Tracking, *, ax: Axes | None = None) -> Axes:
     """Draw each community as a band through time, as thick as it has nodes, and the flows between them.
 
-    A flow has the colour of the community that it leaves.
+    A flow has the colour of the community that it leaves. The part of a bar without one is nodes that
+    are new, or not seen again. The legend names each community's main members.
     """
     if not isinstance(tracking, Tracking):
         raise TypeError(f"flows draws the result of track, not {type(tracking).__name__}")
     all_sizes, periods = tracking.sizes.to_numpy(), tracking.periods
     order, sizes, tops, table, height = lay_out(tracking, MAX_BANDS)
 
-    ax = prepare(ax, (8, 4.8))
+    ax = prepare(ax, (9, 4.8))
     palette = np.array(
         [
             *np.array(colours(len(order)))[np.argsort(np.argsort(order))],
-            require("matplotlib.colors", "plot", "plotting").to_rgb(GREY),
+            matplotlib("colors").to_rgb(GREY),
         ]
     )
-    polygons = require("matplotlib.collections", "plot", "plotting").PolyCollection
+    polygons = matplotlib("collections").PolyCollection
     ax.add_collection(
         polygons(_ribbons(table), facecolors=palette[table["before"]], alpha=0.45, linewidths=0)
     )
@@ -72,15 +83,18 @@ def flows(tracking: Tracking, *, ax: Axes | None = None) -> Axes:
         )
 
     ticks = np.arange(0, len(periods), -(-len(periods) // MAX_TICKS))
-    scale = (periods[1:] - periods[:-1]).min() if len(periods) > 1 else None
-    names = [spell_time(period, scale) for period in periods[ticks]]
-    ax.set_xticks(ticks, names, **{"rotation": 30, "ha": "right"} if max(map(len, names)) > 7 else {})
+    names = _period_names(periods)[ticks]
+    ax.set_xticks(ticks, names, **{"rotation": 30, "ha": "right"} if max(map(len, names)) > 5 else {})
     reach, others = 0.52 * height, all_sizes.shape[1] - len(order)
-    grey = f"\nThe last band holds {others:,} smaller {'ones' if others > 1 else 'one'}" if others else ""
     ax.set(xlim=(-0.4, len(periods) - 0.6), ylim=(reach, -reach), yticks=[], title="Communities over time")
     ax.set(
-        xlabel=f"Start of the period{grey}",
+        xlabel="Start of the period",
         ylabel=f"The tallest column has {plural(int(sizes.sum(axis=1).max()), 'node')}",
     )
     ax.spines["left"].set_visible(False)
+    main = tracking.summary()["main members"].str.split(", ")
+    entries = [f"{number}: {', '.join(short(name, 20) for name in main[number][:2])}" for number in order]
+    entries += [f"{others:,} smaller"] * bool(others)
+    patches = [matplotlib("patches").Patch(color=colour) for colour in palette[: len(entries)]]
+    legend(ax, patches, entries, **BESIDE)
     return ax
