@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ._checks import one_of, plural, whole_number
+from ._notebook import as_html
 from ._parallel import WHOLE, Shard, check_jobs, map_shards
 from .data import Events, Graph
 from .data.internal import nodes_of, project
@@ -59,6 +60,9 @@ class Cliques:
     def __repr__(self) -> str:
         size = self._rows.shape[1]
         return f"<Cliques: {plural(len(self), 'triangle' if size == 3 else f'{size}-clique')}>"
+
+    def _repr_html_(self) -> str:
+        return as_html([repr(self)[1:-1]], self._nodes.frame(self._rows[:10]))
 
     @property
     def nodes(self) -> Labels:

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from .. import _core
 from .._checks import number, one_of, plural, whole_number
 from .._estimator import Estimator, check_fitted, warn_unconverged
+from .._notebook import as_html
 from .._parallel import blas_threads, check_jobs
 from ..data import Events, Graph
 from ..data.internal import events_of, nodes_of
@@ -307,6 +308,9 @@ class Clusterer(Estimator, ABC):
             verb = "is" if count == 1 else "are"
             sentences.append(f"{plural(count, 'node')} {verb} in no community (label -1): {reasons}.")
         return sentences
+
+    def _repr_html_(self) -> str | None:
+        return as_html(self.describe(), self.summary().round(2)) if hasattr(self, "labels_") else None
 
     def _findings(self) -> list[str]:
         nodes = plural(len(self.labels_) - self.n_unassigned_, "node")

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from .. import _core
 from .._advice import Omission
 from .._checks import number, plural, whole_number
+from .._notebook import as_html
 from .arrays import as_array
 from .graph import Graph
 from .labels import Codes, Labels, Nodes, as_labels, encode, flatten, join_nodes
@@ -129,6 +130,9 @@ class Events:
     def __repr__(self) -> str:
         span = f", {self._times[0]} to {self._times[-1]}" if self._has_times and len(self) else ""
         return f"<Events: {plural(len(self), 'event')} of {plural(len(self._nodes), 'node')}{span}>"
+
+    def _repr_html_(self) -> str:
+        return as_html([], self.summary().to_frame("Events").T, items=self.notes)
 
     @property
     def nodes(self) -> Labels:

@@ -10,6 +10,7 @@ from scipy import sparse
 
 from .. import _core
 from .._checks import plural
+from .._notebook import as_html
 from .arrays import as_array
 from .labels import Labels, Nodes, encode, flatten
 
@@ -138,6 +139,9 @@ class Graph:
     def __repr__(self) -> str:
         edges = plural(self.n_edges, "arc" if self.directed else "edge")
         return f"<Graph: {plural(len(self), 'node')}, {edges}{', weighted' if self.weighted else ''}>"
+
+    def _repr_html_(self) -> str:
+        return as_html([], self.summary().to_frame("Graph").T, items=self.notes)
 
     @property
     def nodes(self) -> Labels:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from .._notebook import as_html
 from .options import Options, Shape
 
 _SHAPES: dict[Shape, str] = {
@@ -51,6 +52,9 @@ class Description:
 
     def __str__(self) -> str:
         return "\n".join(self.notes())
+
+    def _repr_html_(self) -> str:
+        return as_html([], items=self.notes())
 
     def notes(self) -> list[str]:
         roles = {

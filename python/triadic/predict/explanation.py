@@ -3,12 +3,12 @@
 import math
 from collections.abc import Hashable
 from dataclasses import dataclass
-from html import escape
 from itertools import combinations
 
 import pandas as pd
 
 from .._checks import plural, printable
+from .._notebook import as_html
 from .learning.horizon import Horizon
 from .learning.model import Model
 from .record import MAX_PAIRED, Record
@@ -63,8 +63,7 @@ class Explanation:
         return "\n".join(map(printable, [self.headline, *(f"- {reason}" for reason in self.reasons)]))
 
     def _repr_html_(self) -> str:
-        items = "".join(f"<li>{escape(reason)}</li>" for reason in self.reasons)
-        return f"<p>{escape(self.headline)}</p><ul>{items}</ul>"
+        return as_html([self.headline], items=self.reasons)
 
 
 def explain(record: Record, features: pd.DataFrame, model: Model, probability: float) -> Explanation:

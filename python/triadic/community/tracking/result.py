@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ..._checks import plural
+from ..._notebook import as_html
 from ...data.labels import Labels, Nodes
 from ...data.times import Times
 from ..attributes import as_attributes, summarize
@@ -71,6 +72,9 @@ class Tracking:
             plural(len(self.moves), "move"),
         )
         return f"<Tracking: {count_communities(self.sizes.shape[1])}, {', '.join(counts)}>"
+
+    def _repr_html_(self) -> str:
+        return as_html(self.describe(), self.summary(), self.changes)
 
     def communities(self, period: Any) -> dict[int, set[Hashable]]:
         """Return the communities of one of the `periods` by number, as sets of the nodes' own labels."""

@@ -1,13 +1,13 @@
 """What a back-test returns."""
 
 from dataclasses import dataclass, field
-from html import escape
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..._checks import one_of, plural, printable
+from ..._notebook import as_html
 from .intervals import Replicates
 from .metrics import Ranking
 
@@ -93,6 +93,4 @@ class Backtest:
         return "\n".join([*self.describe(), *(["", self._shown().to_string()] if self.n_closures else [])])
 
     def _repr_html_(self) -> str:
-        return (
-            f"<p>{escape(' '.join(self.describe()))}</p>{self._shown().to_html() if self.n_closures else ''}"
-        )
+        return as_html(self.describe(), *[self._shown()] * bool(self.n_closures))

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass
-from html import escape
 from typing import Any, Self
 
 import numpy as np
@@ -11,6 +10,7 @@ import pandas as pd
 from scipy import sparse
 
 from ..._checks import one_of, plural, whole_number
+from ..._notebook import as_html
 from ..._parallel import blas_threads, check_jobs
 from ...data import Events
 from ...data.internal import (
@@ -59,7 +59,7 @@ class CompletionBacktest:
         return "\n".join([*self.notes, "", self._shown().to_string()])
 
     def _repr_html_(self) -> str:
-        return f"<p>{escape(' '.join(self.notes))}</p>{self._shown().to_html()}"
+        return as_html(self.notes, self._shown())
 
 
 @dataclass(frozen=True)
