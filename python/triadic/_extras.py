@@ -4,13 +4,11 @@ from importlib import import_module
 from typing import Any
 
 
-def require(module: str, extra: str, purpose: str) -> Any:
-    """Return the module, or say how to install it."""
+def require(module: str, extra: str | None, purpose: str) -> Any:
+    """Return the module, or say how to install it, alone or with the `extra` that holds it."""
     try:
         return import_module(module)
     except ModuleNotFoundError as error:
         package = module.partition(".")[0]
-        raise ImportError(
-            f"{purpose} needs {package}: run `pip install {package}`, "
-            f'or `pip install ".[{extra}]"` in Triadic\'s source folder'
-        ) from error
+        whole = f', or `pip install ".[{extra}]"` in Triadic\'s source folder' if extra else ""
+        raise ImportError(f"{purpose} needs {package}: run `pip install {package}`{whole}") from error

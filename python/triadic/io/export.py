@@ -11,7 +11,7 @@ from .formats.hypergraphs import timestamps
 def to_xgi(events: Any) -> Any:
     """Return an `xgi.Hypergraph` with one edge for each event, and its time as `timestamp`."""
     events = as_events(events)
-    hypergraph = require("xgi", "formats", "to_xgi").Hypergraph()
+    hypergraph = require("xgi", None, "to_xgi").Hypergraph()
     hypergraph.add_nodes_from((node, {}) for node in events.nodes.tolist())
     times = timestamps(events)
     edges = [
