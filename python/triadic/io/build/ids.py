@@ -14,7 +14,7 @@ from ..._advice import Refusal
 from ..._checks import plural
 from ...data.labels import Nodes, as_labels, sort_order
 from ..options import Reading
-from ..table import TEXT, Column, is_blank, is_text, matches, plain, text_offsets
+from ..table import TEXT, Column, is_blank, is_text, mask, matches, plain, text_offsets
 
 #: Each cell's number, or -1 for a cell that holds no id.
 Numbers = NDArray[np.int32]
@@ -23,6 +23,10 @@ Numbered = tuple[Numbers, Column]
 #: A spreadsheet would run such a text as a formula, so CSV files put an apostrophe before it.
 FORMULA = r"'*(\s*[=+\-@]|[\t\r])"
 SIGNED_NUMBER = r"'*[-+]\d+\.?\d*"
+#: What a spreadsheet shows for a formula that failed.
+CELL_ERRORS = ("#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!", "#DIV/0!", "#SPILL!", "#CALC!")
+#: Programs and people fill empty cells with these, but each could also be an id.
+PLACEHOLDERS = ("NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "None", "\\N", "-")
 #: pandas saves 12 as 12.0 beside a blank, and R saves 100000 as 1e+05.
 _INTEGER = r"^(0|-?[1-9]\d{0,17})(\.0+)?$|^\d(\.\d+)?[eE]\+?(0?\d|1[0-4])$"
 
@@ -100,8 +104,8 @@ def look_alikes(labels: Column, reading: Reading, loosely: bool = True) -> Numbe
     return kinds
 
 
-def to_keys(column: Column, typed: bool, reading: Reading) -> Numbers:
-    """Number the events that a column names."""
+def to_keys(column: Column, typed: bool, reading: Reading, no_keys: Sequence[str] = ()) -> Numbers:
+    """Number the events that a column names. Blanks, and the texts in `no_keys`, get -1."""
     codes, labels = number(column)
     merged = None
     if is_text(labels) and (not typed or reading.options.ignore_case):
@@ -109,7 +113,10 @@ def to_keys(column: Column, typed: bool, reading: Reading) -> Numbers:
             merged, labels = number(tidy)
             codes = merged[codes]
         merged = look_alikes(labels, reading, loosely=False)
-    if (blank := is_blank(labels)).any():
+    blank = is_blank(labels)
+    if no_keys and is_text(labels):
+        blank |= mask(pc.is_in(labels, pa.array(no_keys, TEXT)))
+    if blank.any():
         merged = np.where(blank, -1, np.arange(len(labels), dtype=np.int32) if merged is None else merged)
     return codes if merged is None else merged[codes]
 

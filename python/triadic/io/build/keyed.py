@@ -18,15 +18,21 @@ from ...data.times import Times, sort_keys, window_starts
 from ..description import Description
 from ..infer.advice import make_groups, readings
 from ..infer.vocabulary import is_known
-from ..options import Reading
-from ..table import Column, Table, plain
-from .ids import to_keys
+from ..options import Reading, listed_values
+from ..table import Column, Table, is_blank, plain
+from .ids import CELL_ERRORS, PLACEHOLDERS, to_keys
 from .members import Rows
 from .times import to_times
 from .undated import skip_undated
 
 #: Rows of one key that span no more than this, as a till's do, are one event.
 ONE_MOMENT = pd.Timedelta(minutes=15)
+
+_UNKNOWN = [
+    spell(text)
+    for text in (*PLACEHOLDERS, "n.a.", "unknown", "missing", "tbd", "?", "--", "\N{EM DASH}")
+    for spell in (str, str.lower, str.upper, str.title)
+]
 
 Indices = NDArray[np.integer]
 
@@ -61,7 +67,9 @@ def find_runs(table: Table, description: Description) -> Runs:
         dating = pool.submit(times)
         # A window takes the place of a time in the key.
         names = [name for name in description.event if options.window is None or name not in description.time]
-        event = _keys([columns[name].filter(keep) for name in names], table, starts, reading)
+        event = _keys(
+            [columns[name].filter(keep) for name in names], table, starts, reading, _no_keys(description)
+        )
         return Runs(starts, event, *dating.result(), reading.notes)
 
 
@@ -102,8 +110,22 @@ def _combined(first: Indices, second: Indices) -> Indices:
     return pd.factorize(first.astype(np.int64) * (int(second.max(initial=0)) + 2) + second + 1)[0]
 
 
-def _keys(columns: list[Column], table: Table, starts: Indices, reading: Reading) -> Indices:
-    keys = [to_keys(column, table.typed, reading) for column in columns] or [np.zeros(len(starts), np.int32)]
+def _no_keys(description: Description) -> list[str]:
+    """Return the texts that stand for an unknown event. A part of a longer key may be anything."""
+    if len(description.event) > 1 or description.label_type:
+        return []
+    missing = description.options.missing
+    # A code such as 9 for a missing member is still the ninth event.
+    given = [text for text in listed_values(missing) if not text.isdigit()]
+    return [*CELL_ERRORS, *(_UNKNOWN if missing is None else given)]
+
+
+def _keys(
+    columns: list[Column], table: Table, starts: Indices, reading: Reading, no_keys: list[str]
+) -> Indices:
+    keys = [to_keys(column, table.typed, reading, no_keys) for column in columns] or [
+        np.zeros(len(starts), np.int32)
+    ]
     event: Indices = keys[0]
     for key in keys[1:]:
         event = _combined(event, key)
@@ -125,12 +147,18 @@ def _skip_unkeyed(rows: Rows, unkeyed: NDArray[np.bool_], description: Descripti
     if description.label_type:
         return rows.filter(~unkeyed, drop_nodes=False)  # These rows declare the nodes that are in no event.
     if description.options.unkeyed != "skip" or unkeyed.all():
+        row, name = int(unkeyed.argmax()), description.event[0]
+        cell = plain(rows.table.chunks(name)[row : row + 1])
+        text = None if is_blank(cell)[0] else cell[0].as_py()
+        may_be_key = text is not None and text not in CELL_ERRORS
         raise rows.table.refusal(
-            f"{rows.table.place(int(unkeyed.argmax()))} has no {description.event[0]!r}, so its "
+            f"{rows.table.place(row)} has {'no' if text is None else f'{text!r} as its'} {name!r}, so its "
             "event is not known",
-            "give such rows the key above, as in merged cells, or leave them out, with",
+            "give such rows the key above, as in merged cells, or leave them out, "
+            f"{'or take that text for a key, ' * may_be_key}with",
             *[{"unkeyed": "above"}] * (not unkeyed[0]),
             {"event": ...} if unkeyed.all() else {"unkeyed": "skip"},
+            *[{"missing": ""}] * may_be_key,
         )
     reading.skipped(np.count_nonzero(unkeyed), "row", f"without {description.event[0]!r}")
     return rows.filter(~unkeyed)

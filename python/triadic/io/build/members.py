@@ -13,12 +13,9 @@ from ..description import Description
 from ..lists import split
 from ..options import Reading, listed_values
 from ..table import TEXT, Column, Table, is_blank, is_list, is_text, mask, matches, plain
-from .ids import Numbered, number, tidied, to_nodes, unmarked
+from .ids import CELL_ERRORS, PLACEHOLDERS, Numbered, number, tidied, to_nodes, unmarked
 
-_ERRORS = r"^#(N/A|NAME\?|NULL!|NUM!|REF!|VALUE!|DIV/0!)$"
 _NO_AUTHOR = r"(?i)^(\[(no [^\]]* available|anonymous)\]|et\.? al\.?|others|\.\.+|…)$"
-#: Programs fill the empty cells of a row with these.
-_PADDING = ("NA", "N/A", "NaN", "nan", "NULL", "null", "None", "-")
 #: The fields that identify a record, such as an author, in order of preference.
 _IDENTITIES = (
     "author",
@@ -149,12 +146,10 @@ def _number(
     absent = np.zeros(len(labels), bool)
     if missing := listed_values(description.options.missing):
         absent |= mask(pc.is_in(labels.cast(TEXT), pa.array(missing, TEXT)))
-    for pattern, applies in (
-        (_ERRORS, not table.typed),
-        (_NO_AUTHOR, in_lists and bool(description.separators)),
-    ):
-        if applies and is_text(labels):
-            absent |= matches(labels, pattern)
+    if is_text(labels) and not table.typed:
+        absent |= mask(pc.is_in(labels, pa.array(CELL_ERRORS, TEXT)))
+    if is_text(labels) and in_lists and description.separators:
+        absent |= matches(labels, _NO_AUTHOR)
     return _without(codes, labels, absent & ~is_blank(labels), reading)
 
 
@@ -177,7 +172,7 @@ def _without_padding(
     """NA can be a node. But no node is twice in one row, or only ever in the columns that can be blank."""
     if description.options.missing is not None or not all(is_text(labels) for _, labels in numbered):
         return numbered
-    for text in _PADDING:
+    for text in PLACEHOLDERS:
         found = [mask(pc.equal(labels, text)) for _, labels in numbered]
         if not any(own.any() for own in found):
             continue

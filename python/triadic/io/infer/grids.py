@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 
 from ..description import Description
 from ..options import Options, Shape
-from ..table import TEXT, Table, bare_name, is_text, share
+from ..table import TEXT, Table, bare_name, is_blank, is_text, share
 from . import vocabulary as words
 from .evidence import as_numbers, counts_up, holds_dates, holds_years, repeats, share_of_ticks
 
@@ -52,7 +52,14 @@ def is_square(table: Table) -> bool:
     if (matrix := _numbers(table, names)) is None:
         return False
     is_plain = not matrix.diagonal().any() or (n > 2 and bool((matrix == matrix.T).all()))
-    return is_plain or (n > 5 and not table.has_header)
+    return is_plain or (n > 5 and not table.has_header and not _is_ragged(table))
+
+
+def _is_ragged(table: Table) -> bool:
+    """Whether the rows are filled from the left and end anywhere, as groups do and a triangle does not."""
+    filled = ~np.array([is_blank(table[name]) for name in table.names])
+    steps = np.diff(filled.sum(axis=0))
+    return bool((filled[:-1] >= filled[1:]).all() and (steps != steps[0]).any())
 
 
 def _numbers(table: Table, names: list[str]) -> np.ndarray | None:

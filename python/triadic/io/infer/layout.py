@@ -12,6 +12,7 @@ from ..options import Options, listed
 from ..table import squeeze
 from .evidence import FLAG
 from .exports import find_export, is_exact
+from .titles import check_titles, count_titles
 from .vocabulary import LIST, is_known, named
 
 WHITESPACE = " "
@@ -174,6 +175,10 @@ def _is_data(rows: list[Row], position: int, n_known: int) -> bool:
     cells, below = rows[position].cells, [row.cells for row in rows[position + 1 :]]
     known = {cell for cell in cells if is_known(cell) or (n_known < 2 and cell)}
     recurs = any(known & {*other} and other != cells for other in below)
+    # A lone word such as "authors" is data if the rows above it are many, or have members that come again.
+    above = [row.cells for row in rows[:position]]
+    if len(cells) == 1 and (len(above) > len(below) + 1 or _pieces(above) & _pieces(below)):
+        return True
     # Rows above a header are shorter than it, apart from a few such as "Exported,2024".
     n_long = sum(len(row.cells) >= max(len(cells), 2) for row in rows[:position])
     if (recurs and n_known < max(2, len(cells))) or (n_long and (n_known < min(len(cells), 3) or n_long > 5)):
@@ -182,6 +187,10 @@ def _is_data(rows: list[Row], position: int, n_known: int) -> bool:
         # Many rows are longer. Only a clear header, or one that ends in a list, is still taken for one.
         return recurs or n_long > 0 or n_known < 2 or not (len(cells) > 2 or named(cells[-1:], LIST))
     return n_known < 2 and any(map(_NUMBER.fullmatch, cells))
+
+
+def _pieces(rows: list[Cells]) -> set[str]:
+    return {piece.strip() for cell in chain.from_iterable(rows) for piece in re.split("[,;|]", cell)} - {""}
 
 
 def find_header(rows: list[Row], options: Options) -> tuple[Cells | None, int, int, int]:
@@ -211,6 +220,8 @@ def _rows_above(rows: list[Row], body: list[Row], options: Options) -> tuple[int
         return position + 1, True
     lengths, first = [len(row.cells) for row in rows], rows[0].cells
     usual = Counter(len(row.cells) for row in body).most_common(1)[0][0]
+    if options.header and options.format == "groups" and (count := count_titles([row.cells for row in rows])):
+        return count, False
     if options.header:
         return next(position for position, length in enumerate(lengths) if length >= usual) + 1, True
     is_widest = len(rows) > 1 and lengths[0] >= max(lengths)
@@ -230,7 +241,10 @@ def _rows_above(rows: list[Row], body: list[Row], options: Options) -> tuple[int
                 n_above = position + 1
             elif len(cells) >= usual:
                 break
-        return n_above, n_above > 0 and lengths[n_above - 1] >= usual > 1
+        # Rows of many lengths have no columns to name.
+        is_ragged = len({row.width for row in rows[n_above:]}) > 2
+        is_header = n_above > 0 and lengths[n_above - 1] >= usual > 1 and not is_ragged
+        return n_above or _titles_of_groups(rows), is_header
     # Otherwise a title is set off by the only empty row, or is a short row of prose above rows of one length.
     gaps = [after.end - before.end > 1 for before, after in pairwise(rows)]
     if (
@@ -242,7 +256,13 @@ def _rows_above(rows: list[Row], body: list[Row], options: Options) -> tuple[int
         return 1, False
     n_short = next(position for position, length in enumerate(lengths) if length >= usual)
     are_titles = {*lengths[n_short:]} == {usual} and all(" " in row.cells[0] for row in rows[:n_short])
-    return (n_short if are_titles and n_short <= MAX_TITLE_ROWS else 0), False
+    return (n_short if are_titles and 0 < n_short <= MAX_TITLE_ROWS else _titles_of_groups(rows)), False
+
+
+def _titles_of_groups(rows: list[Row]) -> int:
+    cells = [row.cells for row in rows]
+    check_titles(cells, count := count_titles(cells))
+    return count
 
 
 def _is_made_up(cells: Cells, body: list[Row]) -> bool:

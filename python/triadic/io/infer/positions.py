@@ -64,6 +64,13 @@ def by_position(
             formats += ["onehot", "incidence"]
         raise _unknown(table, time, *({"format": format} for format in formats))
     found = _edges(table, names)
+    if wanted != "graph" and not table.has_header and evidence.are_two_kinds(table, *names[:2]):
+        cause = "its first two columns draw on different ids, so they could be users and items"
+        timed = {"time": found.time[0], "several_times": "last"} if found.time else {}
+        keyed = ({"event": key, "node": node, **timed} for key, node in (names[:2], names[1::-1]))
+        raise table.refusal(
+            cause, "say which is the event, or that they are edges, with", *keyed, {"format": "edges"}
+        )
     if found.weight and found.time and wanted != "graph" and evidence.as_numbers(heads[0]) is not None:
         cause = "its rows could be timed edges, or ratings whose two columns of ids only seem alike"
         ratings = {"event": names[0], "node": names[1], "time": found.time[0], "several_times": "last"}
