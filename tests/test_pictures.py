@@ -193,3 +193,19 @@ def test_a_forecast_continues_its_signal(signals, form):
     assert past.tolist() == signals.iloc[-60:, 1].tolist()
     assert future[1:].tolist() == pd.DataFrame(model.forecast(X, 4))[node].tolist()
     assert ("2019" if node != 1 else "120") in ticks(ax)
+
+
+def test_dense_groups_of_a_sparse_network_are_drawn_apart():
+    model = td.SynSD(2).fit(td.simulate.group_events(3000, 2500, 30, mixing=0.02, rng=0))
+    dots = td.plot.embedding(model).collections[0]
+    colours = dots.get_facecolors()
+    agreement = ((dots.get_offsets()[:, 0] > 0) == (colours == colours[0]).all(axis=1)).mean()
+    assert (model.view_, abs(2 * agreement - 1) > 0.98) == ("dense groups", True)
+
+
+def test_a_long_path_keeps_the_name_of_its_file():
+    files = [f".github/workflows/{name}.yaml" for name in ("lint", "test", "release")]
+    ax = td.plot.predictions(td.Heuristic("jaccard").fit(combinations(files, 2)))
+    assert {text.rpartition("/")[2].strip() for text in texts(ax) if "/" in text} == {
+        file.rpartition("/")[2] for file in files
+    }

@@ -8,8 +8,9 @@ from .style import CHARACTER, DARK, PLAIN, Axes, Points, inches, matplotlib, sho
 
 FONT = 8
 #: The places to try, the nearest first: inches from the point to the name's edge, and directions.
-_GAPS = np.repeat([0.05, 0.18, 0.34, 0.52], 12)[:, None]
-_ANGLES = np.tile(np.arange(12) * np.pi / 6, 4)
+_GAPS = np.repeat([0.05, 0.18, 0.34, 0.52], 11)[:, None]
+#: None is straight to the right, where a line would be a number's minus sign.
+_ANGLES = np.tile(np.radians([90, 60, 120, 270, 300, 240, 30, 330, 150, 210, 180]), 4)
 _DIRECTIONS = np.c_[np.cos(_ANGLES), np.sin(_ANGLES)]
 
 

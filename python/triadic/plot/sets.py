@@ -167,6 +167,9 @@ def _two_lines(label: Hashable, width: int) -> str:
     if len(text) <= width:
         return text
     breaks = [match.end() for match in re.finditer(r"[ /@_.,…-]", text)]
-    fitting = [at for at in breaks if len(text) - width <= at <= width] or [width]
-    at = max(fitting, key=lambda at: (text[at - 1] in " /@", at))
+    fitting = [at for at in breaks if len(text) - width <= at <= width]
+    folder, _, name = str(label).rpartition("/")
+    if folder and name and not fitting:
+        return f"{short(folder, width - 1)}/\n{short(name, width)}"
+    at = max(fitting or [width], key=lambda at: (text[at - 1] in " /@", at))
     return f"{text[:at].rstrip()}\n{text[at:]}"

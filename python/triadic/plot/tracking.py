@@ -37,6 +37,11 @@ def _period_names(periods: pd.Index) -> pd.Index:
     return pd.Index([spell_time(period, scale) for period in periods])
 
 
+def _first_members(names: str) -> str:
+    separator = "; " if "; " in names else ", "
+    return separator.join(short(name, 20) for name in names.split(separator)[:2])
+
+
 def flows(tracking: Tracking, *, ax: Axes | None = None) -> Axes:
     """Draw each community as a band through time, as thick as it has nodes, and the flows between them.
 
@@ -92,9 +97,9 @@ def flows(tracking: Tracking, *, ax: Axes | None = None) -> Axes:
         ylabel=f"The tallest column has {plural(int(sizes.sum(axis=1).max()), 'node')}",
     )
     ax.spines["left"].set_visible(False)
-    main = tracking.summary()["main members"].str.split(", ")
-    entries = [f"{number}: {', '.join(short(name, 20) for name in main[number][:2])}" for number in order]
+    main = tracking.summary()["main members"]
+    entries = [f"{number}: {_first_members(main[number])}" for number in order]
     entries += [f"{others:,} smaller"] * bool(others)
     patches = [matplotlib("patches").Patch(color=colour) for colour in palette[: len(entries)]]
-    legend(ax, patches, entries, **BESIDE)
+    legend(ax, patches, entries, title="Main members", title_fontsize=9, alignment="left", **BESIDE)
     return ax
