@@ -160,6 +160,7 @@ def test_the_embedding_names_hubs_and_sets_communities_apart(k):
     model = td.SynSD(k).fit(events)
     ax = td.plot.embedding(model)
     assert {hubs.split(", ")[0] for hubs in model.summary()["best connected"][: min(k, 12)]} <= {*texts(ax)}
+    assert str(np.bincount(np.concatenate([*events])).argmax()) in texts(td.plot.embedding(model, 3))
     assert overlapping_texts(ax) == []
     points, colours = ax.collections[0].get_offsets().data, ax.collections[0].get_facecolors()
     nearest = np.linalg.norm(points[:, None] - points, axis=2).argsort(axis=1)[:, 2]
@@ -209,3 +210,12 @@ def test_a_long_path_keeps_the_name_of_its_file():
     assert {text.rpartition("/")[2].strip() for text in texts(ax) if "/" in text} == {
         file.rpartition("/")[2] for file in files
     }
+
+
+def test_names_with_commas_stay_apart(events):
+    authors = td.Events([[f"Vale, A{node}" for node in group] for group in events])
+    tracking = td.track(authors, 500)
+    for names in (td.SynSD(3).fit(authors).summary()["best connected"], tracking.summary()["main members"]):
+        assert {*names[0].split("; ")} <= {*authors.nodes}
+    entry = td.plot.flows(tracking).get_legend().get_texts()[0].get_text()
+    assert entry == f"0: {'; '.join(names[0].split('; ')[:2])}"

@@ -29,7 +29,15 @@ from .inputs import as_clusterable
 from .memberships import Memberships
 from .network import Network
 from .periods import periods_of
-from .result import MAX_CLUSTERS, MAX_EMBEDDING, UNASSIGNED, Clustering, count_communities, most_clusters
+from .result import (
+    MAX_CLUSTERS,
+    MAX_EMBEDDING,
+    UNASSIGNED,
+    Clustering,
+    count_communities,
+    join_names,
+    most_clusters,
+)
 from .tuning import TUNING
 
 
@@ -257,12 +265,11 @@ class Clusterer(Estimator, ABC):
         inside = weights[np.arange(len(rows)), labels]
         nodes = self.to_frame().iloc[rows].assign(inside=inside, all=weights.sum(axis=1))
         groups = nodes.sort_values(["inside", "all"], ascending=False).groupby("community")
-        hubs = groups.head(4).groupby("community").node.agg(lambda labels: ", ".join(map(str, labels)))
         table = pd.DataFrame(
             {
                 "nodes": groups.size(),
                 "ties inside": groups["inside"].sum() / groups["all"].sum(),
-                "best connected": hubs,
+                "best connected": join_names(groups.head(4)),
                 "confidence": groups["confidence"].mean(),
             }
         )

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from .spectral.slices import Block
@@ -43,3 +44,9 @@ class Clustering:
 
 def count_communities(count: int) -> str:
     return "1 community" if count == 1 else f"{count:,} communities"
+
+
+def join_names(table: pd.DataFrame) -> "pd.Series[str]":
+    """Return each `community`'s `node`s as one text. Names such as "Vale, Ann" need more than commas."""
+    names = table["node"].map(str)
+    return names.groupby(table["community"]).agg(("; " if any("," in name for name in names) else ", ").join)

@@ -13,7 +13,7 @@ from ..._notebook import as_html
 from ...data.labels import Labels, Nodes
 from ...data.times import Times
 from ..attributes import as_attributes, summarize
-from ..result import UNASSIGNED, count_communities
+from ..result import UNASSIGNED, count_communities, join_names
 from .numbering import Change, Table, overlaps
 
 
@@ -115,7 +115,7 @@ class Tracking:
                 "first": self.periods[is_there.argmax(axis=0)],
                 "last": self.periods[len(is_there) - 1 - is_there[::-1].argmax(axis=0)],
                 "most nodes": self.sizes.max(),
-                "main members": main.groupby("community").node.agg(lambda own: ", ".join(map(str, own))),
+                "main members": join_names(main),
             },
             self.sizes.columns,
         )
