@@ -99,3 +99,18 @@ def test_a_member_that_is_named_like_a_column_is_no_header(file):
 def test_as_many_groups_as_the_largest_has_members_are_no_matrix(file):
     groups = [[1, 2], [2, 3, 4], [1, 2, 3, 4, 5, 6], [5, 6], [7, 8, 9], [1, 9]]
     assert list(td.read_events(file(lines(groups)))) == list(td.Events(groups))
+
+
+@pytest.mark.parametrize("stem", ["Author ", "user", "node_"])
+@pytest.mark.parametrize("first", [[1, 2], [30, 40]])
+@pytest.mark.parametrize(
+    ("header", "sep", "end"), [("", ",", ""), ("members\n", ";", ""), ("Authors,Year\n", "; ", ",2010")]
+)
+def test_numbered_nodes_are_no_header(file, stem, first, header, sep, end):
+    groups = [[f"{stem}{node}" for node in own] for own in [first, [2, 3, 4], [1, 2, 3, 4], [1, 5], [3, 5]]]
+    events = td.read_events(file(header + "".join(f"{sep.join(own)}{end}\n" for own in groups)))
+    assert sorted(events) == sorted(td.Events(groups))
+
+
+def test_numbered_columns_above_numbered_nodes_are_a_header(file):
+    assert len(td.read_events(file("user1,user2\nuser7,user8\nuser8,user9\n"))) == 2

@@ -13,7 +13,7 @@ from ..table import squeeze
 from .evidence import FLAG
 from .exports import find_export, is_exact
 from .titles import check_titles, count_titles
-from .vocabulary import LIST, is_known, named
+from .vocabulary import LIST, is_known, is_numbered, named
 
 WHITESPACE = " "
 #: In order of preference: a tab is hardly ever part of a cell, but a space often is.
@@ -179,6 +179,10 @@ def _is_data(rows: list[Row], position: int, n_known: int) -> bool:
     above = [row.cells for row in rows[:position]]
     if len(cells) == 1 and (len(above) > len(below) + 1 or _pieces(above) & _pieces(below)):
         return True
+    if all(is_numbered(cell) for cell in cells if is_known(cell)) and _are_numbered_nodes(
+        cells, above, below
+    ):
+        return True
     # Rows above a header are shorter than it, apart from a few such as "Exported,2024".
     n_long = sum(len(row.cells) >= max(len(cells), 2) for row in rows[:position])
     if (recurs and n_known < max(2, len(cells))) or (n_long and (n_known < min(len(cells), 3) or n_long > 5)):
@@ -187,6 +191,15 @@ def _is_data(rows: list[Row], position: int, n_known: int) -> bool:
         # Many rows are longer. Only a clear header, or one that ends in a list, is still taken for one.
         return recurs or n_long > 0 or n_known < 2 or not (len(cells) > 2 or named(cells[-1:], LIST))
     return n_known < 2 and any(map(_NUMBER.fullmatch, cells))
+
+
+def _are_numbered_nodes(cells: Cells, above: list[Cells], below: list[Cells]) -> bool:
+    """Where nodes are called "user1", "user2" and so on, a header comes first and counts from the start."""
+    names, values = [*filter(is_numbered, cells)], _pieces([row for row in above + below if row != cells])
+    if not names or not any(map(is_numbered, values)):
+        return False
+    is_run = all(int(digits) <= len(names) for name in names for digits in re.findall(r"\d{1,9}", name))
+    return not is_run or not values.isdisjoint(names) or any(map(is_numbered, _pieces(above)))
 
 
 def _pieces(rows: list[Cells]) -> set[str]:
