@@ -15,7 +15,7 @@ from ..default.method import cluster_automatically
 from ..groups import Groups
 from ..network import Network
 from ..options import Options
-from ..periods import MAX_CELLS, periods_of
+from ..periods import MAX_CELLS, Periods, periods_of
 from ..result import UNASSIGNED, most_clusters
 from ..synsd import SynSD
 from ..tuning import TUNING
@@ -75,20 +75,57 @@ def track(
         )
     model = SynSD(n_clusters, motif=None, period=1, random_state=rng, n_jobs=n_jobs)
     pooled = model.fit_predict(_in_subperiods(events, periods.codes))
+    return _track_from(pooled, events, periods, False, rng, n_jobs)
+
+
+def follow(events: Events, period: Any, labels: NDArray[np.intp], n_jobs: int | None) -> Tracking:
+    """As `track`, for communities that are known. They keep their numbers, and new parts get the next.
+
+    Communities that are one for a while go by the number of the busiest. To save time, parts are looked
+    for only near the start and the end.
+    """
+    return _track_from(labels, events, periods_of(events, period), True, generator(0), n_jobs)
+
+
+def _led(layers: Layers, labels: NDArray[np.intp], roots: NDArray[np.intp], k: int) -> NDArray[np.intp]:
+    """Return the result of `merged`, with each community's busiest group among the first `k` for its root."""
+    volumes, groups = layers.volumes(labels, len(roots)), np.arange(len(roots))
+    led, leads = np.empty_like(roots), np.zeros(len(roots), bool)
+    for period, own in enumerate(roots.T):
+        # A group keeps the lead until it is far behind, so that the number does not go back and forth.
+        order = np.lexsort((-volumes[:, period] * (1 + 3 * leads), groups >= k))
+        distinct, firsts = np.unique(own[order], return_index=True)
+        led[:, period] = order[firsts][np.searchsorted(distinct, own)]
+        leads = led[:, period] == groups
+    return led
+
+
+def _track_from(
+    pooled: NDArray[np.intp],
+    events: Events,
+    periods: Periods,
+    is_known: bool,
+    rng: np.random.Generator,
+    n_jobs: int | None,
+) -> Tracking:
     groups = Groups.of(events, periods.codes, afresh=True)
     # If there are too few nodes with ties for `n_clusters`, others make up the number.
     nodes = np.flatnonzero((pooled != UNASSIGNED) & (groups.members.sum(axis=0) > 0))
     groups = groups.restricted(nodes)
-    layers = Layers(groups, n_jobs)
+    layers, k = Layers(groups, n_jobs), int(pooled.max()) + 1
     labels = pooled[nodes][layers.nodes]
     if layers.n_periods > 1:
         # Moves come first, since a few busy nodes that move would make their two communities look like one.
         labels = moved(layers, labels, apart(labels.max() + 1, layers.n_periods))
         labels = moved(layers, labels, merged(layers, labels))
-        for proposal in _proposals(groups, model.n_clusters_, rng, n_jobs):
+        for proposal in _proposals(groups, k, is_known, rng, n_jobs):
             labels = divided(layers, labels, proposal)
         labels = moved(layers, labels, merged(layers, labels))
-    table = numbered(present(layers, labels, merged(layers, labels)))
+    roots = merged(layers, labels)
+    if is_known:
+        table = present(layers, labels, _led(layers, labels, roots, k))
+    else:
+        table = numbered(present(layers, labels, roots))
     activity = np.bincount(layers.nodes, layers.degrees, len(nodes))
     return Tracking(events.nodes, periods.starts, nodes, table, list(changes(table, layers)), activity)
 
@@ -108,15 +145,16 @@ def _in_subperiods(events: Events, periods: NDArray[np.intp]) -> Events:
 
 
 def _proposals(
-    groups: Groups, k: int, rng: np.random.Generator, n_jobs: int | None
+    groups: Groups, k: int, ends_only: bool, rng: np.random.Generator, n_jobs: int | None
 ) -> Iterator[NDArray[np.integer]]:
     """Yield the communities of ever shorter windows. A brief split does not show in all periods together."""
     options = Options(motif=None, init=None, tol=None, max_iter=None, is_rough=True)
     # That is enough for each community to be cut in four.
     most = min(4 * k, most_clusters(len(groups)))
-    for count in sorted({min(count, groups.n_periods) for count in TUNING.track_windows}):
+    counts = TUNING.track_windows[1:2] if ends_only else TUNING.track_windows
+    for count in sorted({min(count, groups.n_periods) for count in counts}):
         windows = groups.periods * count // groups.n_periods
-        for window in np.unique(windows):
+        for window in np.unique([windows.min(), windows.max()] if ends_only else windows):
             network = Network(groups.select(np.flatnonzero(windows == window)), n_jobs)
             with blas_threads(1):
                 labels = cluster_automatically(network, most, options, rng).labels
