@@ -16,12 +16,27 @@ from .data.graph import MAX_NODES, check_node_count
 from .data.internal import events_from_codes, graph_from_codes
 from .data.labels import MEMBER_COLUMNS, Nodes
 
-__all__ = ["Signals", "group_events", "membership_events", "triangle_block_model", "volterra_signals"]
+__all__ = [
+    "Signals",
+    "group_events",
+    "membership_events",
+    "office",
+    "triangle_block_model",
+    "volterra_signals",
+]
 
 Seed = int | np.random.Generator | None
 
 #: The most members, edges or values that a simulator makes.
 MAX_OUTPUT = 1_000_000_000
+
+_NAMES = """
+    ann bo cy dee eli fay gus hal ida jo kai lea max ned oli pam quin ray sue tom
+    uma val wes xia yan zoe abe bea cal dan eva fin gil hana ian jan kim lou
+    mia nat otto pia ravi sam tess uri vic will yara zed ada ben cleo dev
+    ed flo gia hugo ines jay kit liv mo nia omar pat rosa sid tara una vera wen yuki zak amy bill cora dot
+    emil finn
+"""
 
 
 def _check_output(size: float) -> None:
@@ -156,6 +171,31 @@ def membership_events(
         members.append((drawn % n).astype(np.uint32))
     times = np.repeat(np.arange(len(table)), n_events)
     return events_from_codes(np.concatenate(members), Nodes(np.arange(n)), sizes, times)
+
+
+def office(rng: Seed = None) -> Events:
+    """Simulate a year of meetings in an office of 80 people, who go by example names.
+
+    There are four teams, and the first holds "ann", "bo" and "cy". "dee" works with the second as much
+    as with the first. "eli" moves from the first to the third in May, and the fourth splits in July.
+    "zoe" joins the second in November.
+
+    >>> events = office(rng=0)
+    >>> len(events.nodes), events.times[0].year
+    (80, 2025)
+    """
+    generator, names = _generator(rng), np.array(_NAMES.split())
+    months = np.tile(np.eye(5)[np.repeat(np.arange(4), [20, 18, 16, 26])], (12, 1, 1))
+    months[:, names == "dee", 1] = 1
+    months[4:, names == "eli"] = np.eye(5)[2]
+    months[6:, -12:] = np.eye(5)[4]
+    months[:10, names == "zoe"] = 0
+    groups = membership_events(months, 200, mean_size=2.8, mixing=0.04, inequality=0.6, rng=generator)
+    hours = pd.date_range("2025-01-01", "2026-01-01", freq="h")
+    hours = hours[(hours.dayofweek < 5) & (hours.hour >= 9) & (hours.hour < 17)]
+    # Events of one month are stored by their members, so their times are drawn afresh.
+    times = np.concatenate([generator.choice(hours[hours.month == month], 200) for month in range(1, 13)])
+    return Events([names[np.array(group)].tolist() for group in groups], pd.DatetimeIndex(times))
 
 
 def _sizes(n_events: int, mean_size: float, generator: np.random.Generator) -> NDArray[np.int64]:
