@@ -33,14 +33,13 @@ def check(kind, folder):
     venv.create(folder / "env", with_pip=True)
     python = folder / "env" / ("Scripts" if os.name == "nt" else "bin") / "python"
 
-    def run(*arguments, check=True):
+    def run(*arguments):
         return subprocess.run(
             [python, "-m", *map(str, arguments)],
             cwd=folder,
-            check=check,
+            check=True,
             text=True,
             stdout=subprocess.PIPE,
-            stderr=None if check else subprocess.STDOUT,
         ).stdout
 
     def install(requirements):
@@ -52,12 +51,12 @@ def check(kind, folder):
         )
 
     install([str(source(kind, folder)), *PROJECT["project"]["dependencies"]])
-    assert "lift" in run("triadic", "demo")
+    assert "teams" in run("triadic", "demo")
     (events := folder / "groups.txt").write_text("a b c\na d\nb d\nd e\n")
     events = DATA / "events" / "email-Enron" if DATA.is_dir() else events
     assert "score" in run("triadic", "predict", events)
     assert "community" in run("triadic", "cluster", events, "-k", 2)
-    assert "pip install matplotlib" in run("triadic", "report", events, "-o", "page.html", check=False)
+    run("triadic", "report", events, "-o", "page.html")
     if kind in {"wheel", "lowest"}:
         extras = PROJECT["project"]["optional-dependencies"]
         install(

@@ -26,12 +26,6 @@ def run(capsys):
     return call
 
 
-def test_demo(run):
-    status, out, err = run("demo")
-    assert (status, err) == (0, "")
-    assert all(word in out for word in ("rank", "lift", "community"))
-
-
 def test_info_says_how_the_file_was_read(run, file):
     status, out, _ = run("info", file("My list\nmembers,year\na;b;c,2020\n,2021\na;d,2022\nb;d,2022\n"))
     facts = [

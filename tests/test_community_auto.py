@@ -100,7 +100,11 @@ def test_teams_are_found_from_large_events():
 def test_the_report_claims_no_split_of_random_data():
     graph = random_graph(200, 0.1, 0)
     page = td.report.render(graph)
-    assert ("form a single group" in page, "supports best" in page, "<img" in page) == (True, False, False)
+    assert ("form a single group" in page, "supports best" in page, 'id="teams"' in page) == (
+        True,
+        False,
+        False,
+    )
     assert "does not favour" in td.report.render(graph, n_clusters=3)
     assert "does not favour" not in td.report.render(nx.ring_of_cliques(3, 10), n_clusters=3)
 

@@ -149,7 +149,7 @@ def test_a_period_finds_parties_where_eras_would_win():
     assert ari(parties, td.SynSD(2, period=1).fit_predict(events.to_graph())) > 0.95
     assert any("mostly eras" in own and own.endswith("use period=1.") for own in eras.describe())
     assert ("eras" in " ".join(model.describe()), len(model.bridges())) == (False, 0)
-    page = "".join(td.report._communities(events, 2, None, None))
+    page = td.report.render(events, n_clusters=2, size=2)
     assert ("mostly eras" in page, "period=1" in page) == (True, True)
 
 

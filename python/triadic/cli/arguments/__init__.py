@@ -32,7 +32,6 @@ def build_parser() -> ArgumentParser:
             reading.add_reading(own, several=name != "suggest")
         return own
 
-    command("demo", "try it on simulated data")
     for topic in (reading, predicting, communities, report):
         topic.add_commands(command)
     return parser

@@ -2,20 +2,13 @@
 
 from argparse import ArgumentParser, ArgumentTypeError
 
-from .shared import AddCommand, add_output, add_scheduler, names, positive
+from .shared import AddCommand, add_horizon, add_output, add_scheduler, names, positive
 
 
 def _size(text: str) -> int | None:
     if text.lower() not in {"any", "none", *"23456"}:
         raise ArgumentTypeError(f"{text!r} is neither 2 to 6 nor 'any'")
     return int(text) if text.isdecimal() else None
-
-
-def _horizon(text: str) -> float | str:
-    try:
-        return float(text)
-    except ValueError:
-        return text
 
 
 def _add_question(parser: ArgumentParser) -> None:
@@ -27,12 +20,7 @@ def _add_question(parser: ArgumentParser) -> None:
         help="2 to 6 nodes in one event (default: 3), or 'any' for whole groups",
     )
     add("--repeats", action="store_true", help="include the sets that have met before")
-    add(
-        "--horizon",
-        type=_horizon,
-        help="a duration such as 30d, or a share of the events so far such as 0.25",
-    )
-    add("--horizon-time", type=float, metavar="LENGTH", help="a horizon in the units of numeric times")
+    add_horizon(add)
     add(
         "--candidates",
         choices=("all", "open", "wedges"),

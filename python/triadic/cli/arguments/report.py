@@ -1,28 +1,47 @@
-"""The arguments of `report`."""
+"""The arguments of `report` and `demo`."""
 
-from argparse import ArgumentParser
+from argparse import ArgumentTypeError
 
-from .shared import AddCommand, add_clusters, positive
+from .shared import AddCommand, add_attributes, add_clusters, add_horizon, names, positive
 
 
-def _add_candidates(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--size", type=int, choices=(3, 4), default=3, help="members of a candidate (default: 3)"
-    )
-    parser.add_argument(
-        "--candidates",
-        choices=("open", "wedges"),
-        default="open",
-        help="wedges adds triples with two pairs that met",
-    )
+def _nouns(text: str) -> list[str]:
+    if len(words := names(text)) != 2 or not all(words):
+        raise ArgumentTypeError(f"{text!r} is not two words, such as file,commit")
+    return words
 
 
 def add_commands(command: AddCommand) -> None:
-    report = command("report", "write one page with the data, predictions, a back-test and communities")
-    report.add_argument(
-        "--top", type=positive, default=10, metavar="K", help="how many predictions (default: 10)"
+    report = command("report", "write one page that answers all three questions in plain words")
+    add = report.add_argument
+    add("-o", "--output", required=True, metavar="PAGE", help="the .html file to write")
+    add("--title", help="(default: the file's name)")
+    add(
+        "--nouns",
+        type=_nouns,
+        metavar="NODE,EVENT",
+        help="what to call them, such as item,basket or person/people,email (default: member,event)",
     )
-    report.add_argument("-o", "--output", required=True, metavar="PAGE", help="the .html file to write")
-    report.add_argument("--period", metavar="LENGTH", help="find communities beyond eras, as for cluster")
-    _add_candidates(report)
+    add_attributes(report)
+    add("--top", type=positive, default=10, metavar="K", help="rows of each forecast (default: 10)")
+    add(
+        "--size",
+        type=int,
+        choices=range(2, 7),
+        default=3,
+        help="forecast pairs, and sets of this size (default: 3)",
+    )
+    add(
+        "--candidates",
+        choices=("all", "open", "wedges"),
+        default="all",
+        help="all sets (default); only those whose pairs have all met; or also triples with two such pairs",
+    )
+    add_horizon(add)
+    add("--period", metavar="LENGTH", help="find communities beyond eras, as for cluster")
     add_clusters(report)
+
+    demo = command("demo", "try all three questions on simulated data, and write their report")
+    demo.add_argument(
+        "-o", "--output", default="triadic-demo.html", metavar="PAGE", help="(default: %(default)s)"
+    )

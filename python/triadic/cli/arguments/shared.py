@@ -21,6 +21,22 @@ def names(text: str) -> list[str]:
     return [name.strip() for name in text.split(",")]
 
 
+def _horizon(text: str) -> float | str:
+    try:
+        return float(text)
+    except ValueError:
+        return text
+
+
+def add_horizon(add: Callable[..., object]) -> None:
+    add(
+        "--horizon",
+        type=_horizon,
+        help="a duration such as 30d, or a share of the events so far such as 0.25",
+    )
+    add("--horizon-time", type=float, metavar="LENGTH", help="a horizon in the units of numeric times")
+
+
 def add_output(parser: ArgumentParser, more: str = "") -> None:
     parser.add_argument(
         "-o", "--output", metavar="FILE", help=f"save as .csv, .tsv, .parquet, .json or .xlsx{more}"

@@ -34,7 +34,9 @@ def check_output(arguments: Namespace) -> None:
         return
     output, command = Path(arguments.output).expanduser(), arguments.command
     tables = [*TABLE_WRITERS, *_OTHER_OUTPUTS.get(command, [])]
-    check_destination(output, [".html", ".htm"] if command == "report" else tables, "output")
+    check_destination(output, [".html", ".htm"] if command in {"report", "demo"} else tables, "output")
+    if command == "demo":
+        return
     for name in filter(
         None, (*files_of(arguments), arguments.attributes, getattr(arguments, "across", None))
     ):

@@ -3,20 +3,33 @@
 import sys
 from argparse import Namespace
 from pathlib import Path
+from typing import Any
 
 from ...io import read
+from ...io.git import is_repository, tracked_files
 from ...report import save
 from ..terminal import say
-from .reading import read_input
+from .output import files_of
+from .reading import attributes_of, read_input
+
+_OPTIONS = ("nouns", "top", "size", "candidates", "horizon", "horizon_time", "period")
 
 
 def report(arguments: Namespace) -> None:
-    options = {name: getattr(arguments, name) for name in ("top", "size", "candidates", "period")}
-    title = Path(arguments.file).resolve().name
+    data, files = read_input(read, arguments), files_of(arguments)
+    options: dict[str, Any] = {}
+    if all(map(is_repository, files)):
+        options = {
+            "nouns": ("file", "commit"),
+            "among": [own for file in files for own in tracked_files(file)],
+        }
+    options |= {name: value for name in _OPTIONS if (value := getattr(arguments, name)) is not None}
     save(
-        read_input(read, arguments),
+        data,
         arguments.output,
-        title,
+        arguments.title
+        or Path(arguments.file).resolve().name + f" and {len(files) - 1} more" * (len(files) > 1),
+        attributes=attributes_of(arguments, data),
         n_clusters=arguments.clusters,
         n_jobs=arguments.jobs,
         **options,

@@ -1,0 +1,73 @@
+"""Plain counts for each node: how often and when it took part."""
+
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...data import Events
+from ...data.internal import members_of, nodes_of
+from ...data.labels import as_labels
+from .clock import Clock
+
+Counts = NDArray[np.intp]
+
+#: A node that keeps its pace misses this many of its events in a row about once in 150 times.
+MISSED = 5
+
+
+@dataclass(frozen=True)
+class Activity:
+    total: Counts
+    lately: Counts
+    #: The positions of each node's first and last event; for a node in none, past either end.
+    first: Counts
+    last: Counts
+    #: Nodes × periods.
+    by_period: Counts
+    #: Whether each node may be forecast or suggested.
+    allowed: NDArray[np.bool_]
+
+    @classmethod
+    def of(cls, events: Events, clock: Clock, among: Iterable[Hashable] | None) -> Self:
+        members, n, k = members_of(events).astype(np.intp), len(events.nodes), len(clock.starts)
+        positions = np.repeat(np.arange(len(events)), events.sizes)
+        first, last = np.full(n, len(events)), np.full(n, -1)
+        np.minimum.at(first, members, positions)
+        np.maximum.at(last, members, positions)
+        by_period = np.bincount(members * k + clock.codes[positions], minlength=n * k).reshape(n, k)
+        lately = count_between(events, clock.recent, len(events))
+        return cls(by_period.sum(axis=1), lately, first, last, by_period, _allowed(events, among))
+
+    def is_new(self, node: int, clock: Clock) -> bool:
+        """Whether it first came in the last quarter of the recent events."""
+        return bool(4 * (clock.n_events - self.first[node]) <= clock.n_events - clock.recent)
+
+    def has_fallen_silent(self, node: int, clock: Clock) -> bool:
+        """Whether it has been absent for a good while, and for longer than its recent pace explains."""
+        absent = (clock.n_events - 1 - self.last[node]) / (clock.n_events - clock.recent)
+        return bool(absent >= 1 or (absent > 0.05 and absent * self.lately[node] > MISSED))
+
+
+def _allowed(events: Events, among: Iterable[Hashable] | None) -> NDArray[np.bool_]:
+    nodes = nodes_of(events)
+    if among is None:
+        return np.ones(len(nodes), bool)
+    codes = nodes.positions(as_labels(among, "among"))
+    if (codes < 0).all():
+        raise ValueError("among names none of the nodes")
+    return np.bincount(codes[codes >= 0], minlength=len(nodes)) > 0
+
+
+def count_between(events: Events, start: int, end: int) -> Counts:
+    """Return each node's number of events among those from `start` to `end`."""
+    sizes = events.sizes
+    members = members_of(events)[sizes[:start].sum() : sizes[:end].sum()]
+    return np.bincount(members, minlength=len(events.nodes))
+
+
+def most_first(values: NDArray[np.number]) -> Counts:
+    """Return the indices by falling value; equal ones keep their order."""
+    return np.argsort(-values, kind="stable")
