@@ -114,3 +114,13 @@ def test_numbered_nodes_are_no_header(file, stem, first, header, sep, end):
 
 def test_numbered_columns_above_numbered_nodes_are_a_header(file):
     assert len(td.read_events(file("user1,user2\nuser7,user8\nuser8,user9\n"))) == 2
+
+
+def test_a_date_before_numbered_members_is_their_time(file):
+    events = td.read_events(file("2020-03-13,1,2\n2020-03-14,2,3,4\n2020-03-15,1,4\n"))
+    assert (list(events), events.times.day.tolist()) == ([(1, 2), (2, 3, 4), (1, 4)], [13, 14, 15])
+
+
+def test_one_number_among_words_makes_no_titles_of_the_rows_above(file):
+    groups = [["boot", "grub"], ["apt", "boot"], ["apt", "ssh", "14.04"], ["grub", "ssh"]]
+    assert list(td.read_events(file(lines(groups)))) == list(td.Events(groups))

@@ -141,7 +141,7 @@ def are_two_kinds(table: Table, first: str, second: str) -> bool:
         if a is not None and b is not None and not (_are_ordered(a, b) or _avoid_loops(a, b)):
             return True
     distinct = [sample.unique() for sample in samples]
-    if len(table) < 2 * _APART or not 1 < min(map(len, distinct)) < len(rows) or overlap(*samples) > 0.05:
+    if len(table) < _APART or not 1 < min(map(len, distinct)) < len(rows) or overlap(*samples) > 0.05:
         return False
     return columns[0].type == columns[1].type and all(
         len(other.filter(pc.is_in(other, own)).unique()) < 0.05 * len(own)

@@ -245,7 +245,9 @@ def _rows_above(rows: list[Row], body: list[Row], options: Options) -> tuple[int
     columns = [[row.cells[at] for row in body if any(row.cells[at : at + 1])] for at in range(min(usual, 8))]
     are_ticks = len(columns) > 2 and all(_TICK.fullmatch(cell) for cells in columns[1:] for cell in cells)
     is_value = (_TICK if are_ticks else _NOT_A_NAME).fullmatch
-    if typed := [at for at, cells in enumerate(columns) if cells and all(map(is_value, cells))]:
+    if typed := [
+        at for at, cells in enumerate(columns) if 2 * len(cells) > len(body) and all(map(is_value, cells))
+    ]:
         n_above = 0
         for position, (cells, *_) in enumerate(rows[: min(MAX_TITLE_ROWS, len(rows) // 2)]):
             own = [cells[at] for at in typed if any(cells[at : at + 1])]

@@ -130,15 +130,12 @@ def _lines(table: Table, names: list[str], wanted: Wanted) -> Description:
     """Lines are groups, perhaps after a date or a row number, unless their columns differ as a table's do."""
     heads = [table.head(name) for name in names[:8]]
     numeric = [evidence.could_be_times(cells) for cells in heads]
-    if not any(numeric[1:3]) and not evidence.overlap(*heads[:2]):
-        if (
-            evidence.holds_dates(heads[0])
-            or evidence.holds_years(heads[0])
-            or evidence.holds_timestamps(heads[0])
-        ):
-            return Description(shape="groups", members=_groups(table, names[1:]).members, time=(names[0],))
-        if evidence.counts_up(heads[0]):
-            return _groups(table, names[1:])
+    is_apart = not any(numeric[1:3]) and not evidence.overlap(*heads[:2])
+    is_dated = evidence.holds_dates(heads[0]) and not evidence.holds_dates(heads[1])
+    if is_dated or (is_apart and (evidence.holds_years(heads[0]) or evidence.holds_timestamps(heads[0]))):
+        return Description(shape="groups", members=_groups(table, names[1:]).members, time=(names[0],))
+    if is_apart and evidence.counts_up(heads[0]):
+        return _groups(table, names[1:])
 
     filled = np.array([len(cells) for cells in heads]) / min(len(table), HEAD_ROWS)
     is_nearly_even = 3 <= (filled > 0.95).sum() <= 5 and (abs(filled - 0.5) > 0.45).all() and filled.min() < 1
