@@ -219,3 +219,8 @@ def test_names_with_commas_stay_apart(events):
         assert {*names[0].split("; ")} <= {*authors.nodes}
     entry = td.plot.flows(tracking).get_legend().get_texts()[0].get_text()
     assert entry == f"0: {'; '.join(names[0].split('; ')[:2])}"
+
+
+def test_numbers_of_thin_bands_do_not_cover_each_other():
+    events = td.simulate.group_events(400, 6000, 40, mixing=0.01, rng=0)
+    assert overlapping_texts(td.plot.flows(td.track(events, 3000, n_clusters=40))) == []

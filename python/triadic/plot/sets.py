@@ -35,8 +35,8 @@ from .style import (
     time_axis,
 )
 
-#: A larger group is shown by its most active members.
-MAX_CORNERS = 6
+#: A larger group is shown by its most active members; past the second size, its lines bear no counts.
+MAX_CORNERS, MAX_NUMBERED = 6, 3
 #: The inches that a name is given across, and a set with its names down, at the full size of the font.
 NAME_WIDTH, CELL_HEIGHT, FONT = 1.15, 1.9, 8.5
 #: Up to this many distinct times, the events of one time are counted in writing.
@@ -97,7 +97,9 @@ def predictions(predictor: Predictor, k: int = 10, *, ax: Axes | None = None, **
     caption(
         ax,
         *([describe()] if describe else []),
-        "Lines count each pair's past events, and are dashed for none.",
+        "Lines count each pair's past events, and are dashed for none."
+        if sets.sizes.max() <= MAX_NUMBERED
+        else "A pair's line is thicker the more often it has met, and dashed if never.",
     )
     n_columns, n_rows, scale = _grid(len(top), inches(ax) / cell)
     ax.set(xlim=(0, n_columns), ylim=(n_rows, 0))
@@ -154,7 +156,7 @@ def _draw_set(
         ends, count = points[list(pair)], counts[pair]
         thickness = min(0.8 + 0.45 * np.log2(max(count, 1)), 4) * font / FONT
         ax.plot(*ends.T, color=GREY, linewidth=thickness, linestyle="-" if count else (0, (3, 3)))
-        if count and len(names) <= 3:
+        if count and len(names) <= MAX_NUMBERED:
             box = {"boxstyle": "round,pad=0.15", "facecolor": "white", "linewidth": 0}
             style = {"ha": "center", "va": "center", "fontsize": 0.9 * font, "color": DARK, "bbox": box}
             ax.text(*ends.mean(axis=0), f"{count:,}", **style)

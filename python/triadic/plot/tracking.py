@@ -15,6 +15,8 @@ MAX_BANDS = 20
 MAX_TICKS = 10
 #: Half the width of a period's bar.
 BAR = 0.12
+#: A band that never has this share of the height has no room for its number.
+MIN_NUMBERED = 0.035
 
 
 def _ribbons(flows: pd.DataFrame) -> NDArray[np.float64]:
@@ -73,14 +75,14 @@ def flows(tracking: Tracking, *, ax: Axes | None = None) -> Axes:
         axis=2,
     )
     ax.add_collection(polygons(corners, facecolors=palette[band], linewidths=0))
-    for own, number in enumerate(order):
+    for own in np.flatnonzero(sizes[:, :-1].max(axis=0) >= MIN_NUMBERED * height):
         # The number goes where the band first has half of its greatest thickness.
         first = int(np.argmax(2 * sizes[:, own] >= sizes[:, own].max()))
         box = {"boxstyle": "round,pad=0.15", "facecolor": "white", "edgecolor": palette[own], "alpha": 0.9}
         ax.text(
             first,
             tops[first, own] + sizes[first, own] / 2,
-            str(number),
+            str(order[own]),
             ha="center",
             va="center",
             fontsize=8,
