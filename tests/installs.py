@@ -2,8 +2,8 @@
 
 Usage: python -m tests.installs [wheel] [sdist] [git] [lowest]
 
-Each runs the demo, a prediction and a clustering on the base install. "wheel" then runs the tests
-on the newest dependencies, and "lowest" on the lowest declared ones.
+Each runs the commands on the base install, which must name the extras that it lacks. "wheel" then runs
+the tests on the newest dependencies, and "lowest" on the lowest declared ones.
 """
 
 import os
@@ -16,6 +16,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[1].resolve()
 DATA = Path(os.environ.get("TRIADIC_DATA", ROOT.parent / "shared" / "data"))
+CASES = ROOT / "tests" / "data" / "cases"
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
 
 
@@ -33,13 +34,14 @@ def check(kind, folder):
     venv.create(folder / "env", with_pip=True)
     python = folder / "env" / ("Scripts" if os.name == "nt" else "bin") / "python"
 
-    def run(*arguments):
+    def run(*arguments, check=True):
         return subprocess.run(
             [python, "-m", *map(str, arguments)],
             cwd=folder,
-            check=True,
+            check=check,
             text=True,
             stdout=subprocess.PIPE,
+            stderr=None if check else subprocess.STDOUT,
         ).stdout
 
     def install(requirements):
@@ -57,6 +59,10 @@ def check(kind, folder):
     assert "score" in run("triadic", "predict", events)
     assert "community" in run("triadic", "cluster", events, "-k", 2)
     run("triadic", "report", events, "-o", "page.html")
+    for name in ("references.bib", "references.ris", "network.gexf", "error-cell.xlsx"):
+        assert 'pip install ".[formats]"' in run("triadic", "info", CASES / name, check=False)
+    plot = "triadic", "track", folder / "groups.txt", "--period", 2, "--plot", "flows.png"
+    assert 'pip install ".[plot]"' in run(*plot, check=False)
     if kind in {"wheel", "lowest"}:
         extras = PROJECT["project"]["optional-dependencies"]
         install(

@@ -222,5 +222,5 @@ def test_names_with_commas_stay_apart(events):
 
 
 def test_numbers_of_thin_bands_do_not_cover_each_other():
-    events = td.simulate.group_events(400, 6000, 40, mixing=0.01, rng=0)
-    assert overlapping_texts(td.plot.flows(td.track(events, 3000, n_clusters=40))) == []
+    events = td.simulate.group_events(800, 8000, 80, mixing=0.01, rng=0)
+    assert overlapping_texts(td.plot.flows(td.track(events, 4000, n_clusters=80))) == []
