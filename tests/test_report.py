@@ -71,8 +71,8 @@ def test_the_summary_finds_what_was_planted(page):
     assert "2,400 meetings with 80 people in all, from 1 January 2025 to 31 December 2025" in summary
     assert "The people fall into 4 teams" in summary
     assert "The strongest bridge is dee" in summary
-    assert re.search(r"Team 1b, around \w+ and \w+, split from Team 1 \(Jul 2025\)", summary)
-    assert re.search(r"eli moved from Team \d to Team \d \((May|Apr) 2025\)", summary)
+    assert re.search(r"Team 1b \(around \w+\) split from Team 1 in Q3 2025", summary)
+    assert re.search(r"eli moved from Team \d to Team \d in Q2 2025", summary)
     assert "1 person first appeared" in summary
 
 
@@ -114,9 +114,10 @@ def test_the_examples_of_completion_are_the_completers(office, page):
     for given, (node,), chance, reason in rows:
         best = completer.suggest(given, 1).iloc[0]
         holding = [group for group in office if set(given) <= set(group)]
+        count = sum(node in group for group in holding)
         assert (node, chance) == (best["node"], f"{best['score']:.0%}")
         assert reason.startswith(
-            f"Was in {sum(node in own for own in holding)} of the {len(holding)} meetings"
+            f"Was in {count if count < len(holding) else 'all'} of the {len(holding)} meetings"
         )
 
 

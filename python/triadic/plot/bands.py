@@ -26,13 +26,13 @@ class Bands(NamedTuple):
     height: float
 
 
-def lay_out(tracking: Tracking, max_bands: int) -> Bands:
-    """Give the largest communities a band each."""
+def lay_out(tracking: Tracking, max_bands: int, with_rest: bool = True) -> Bands:
+    """Give the largest communities a band each. Unless it is `with_rest`, the last band is empty."""
     all_sizes = tracking.sizes.to_numpy()
     order = _order(tracking, np.argsort(-all_sizes.sum(axis=0), kind="stable")[:max_bands].tolist())
     bands = np.full(all_sizes.shape[1], len(order))
     bands[order] = np.arange(len(order))
-    sizes = np.c_[all_sizes[:, order], all_sizes[:, bands == len(order)].sum(axis=1)]
+    sizes = np.c_[all_sizes[:, order], all_sizes[:, bands == len(order)].sum(axis=1) * with_rest]
     heights = sizes + GAP * sizes.sum(axis=1).max() * (sizes > 0)
     tops = np.cumsum(heights, axis=1) - heights - heights.sum(axis=1, keepdims=True) / 2
     flows = pd.DataFrame(
@@ -43,6 +43,7 @@ def lay_out(tracking: Tracking, max_bands: int) -> Bands:
             "nodes": tracking.flows["nodes"],
         }
     )
+    flows = flows[with_rest | (flows[["before", "after"]].max(axis=1) < len(order))]
     flows = flows.groupby(["at", "before", "after"], as_index=False).sum()
     # Flows leave and reach a bar in the order of their other ends.
     for end, own, other, shift in (("start", "before", "after", 1), ("end", "after", "before", 0)):

@@ -10,10 +10,9 @@ from ..plot.bands import lay_out
 
 #: Every picture is this wide, in its own units.
 WIDTH = 960
-#: The most teams on the map, and the most bands through time.
-MAX_MAPPED = 16
-MAX_BANDS = 12
-#: A link is drawn if it holds this share of the ties of either team.
+#: The largest teams have a colour each, and only so many are drawn.
+N_COLOURS = 12
+#: A link is drawn if it holds this share of the ties of either team, or is the strongest of one.
 MIN_LINK = 0.03
 #: The height of one team's row on the map, the radius of the largest circle, and that of their ring.
 ROW, RADIUS, RING = 96, 38, 190
@@ -47,7 +46,7 @@ class Map(NamedTuple):
 
 def team_map(sizes: list[int], ties: NDArray[np.float64]) -> Map:
     """Put the largest teams on a ring with their names outside, where no two can overlap."""
-    k = min(len(sizes), MAX_MAPPED)
+    k = min(len(sizes), N_COLOURS)
     shares = (ties / np.maximum(ties.sum(axis=1, keepdims=True), 1e-30))[:k, :k]
     order, n_left = _ring(shares + shares.T), -(-k // 2)
     height, circles = ROW * n_left + 8, {}
@@ -57,14 +56,18 @@ def team_map(sizes: list[int], ties: NDArray[np.float64]) -> Map:
             x = side * RING * np.sqrt(1 - (2 * y / (ROW * (n_left - 0.4))) ** 2)
             radius = max(13, RADIUS * np.sqrt(sizes[team] / sizes[0]))
             circles[team] = Circle(team, WIDTH / 2 + x, height / 2 + y, radius, side)
+    np.fill_diagonal(shares, 0)
+    is_shown = (shares > 0) & (shares >= np.minimum(shares.max(axis=1, keepdims=True), MIN_LINK))
     links = []
-    for pair in np.argwhere(np.triu(np.maximum(shares, shares.T) >= MIN_LINK, 1)).tolist():
+    for pair in np.argwhere(np.triu(is_shown | is_shown.T)).tolist():
         a, b = pair if shares[*pair] >= shares[*pair[::-1]] else pair[::-1]
         one, other = circles[a], circles[b]
         # A link bends towards the centre, so that it passes no other circle.
         x, y = (one.x + other.x + 4 * WIDTH / 2) / 6, (one.y + other.y + height / 2) / 3
         path = f"M{one.x:.0f} {one.y:.0f}Q{x:.0f} {y:.0f} {other.x:.0f} {other.y:.0f}"
-        links.append(Link((a, b), (shares[a, b], shares[b, a]), path, round(min(50 * shares[a, b], 20), 1)))
+        links.append(
+            Link((a, b), (shares[a, b], shares[b, a]), path, round(min(1 + 45 * shares[a, b], 20), 1))
+        )
     return Map(height, list(circles.values()), links)
 
 
@@ -77,8 +80,7 @@ def _ring(closeness: NDArray[np.float64]) -> list[int]:
 
 
 class Bar(NamedTuple):
-    #: None stands for all the smaller communities together.
-    community: int | None
+    community: int
     period: int
     top: float
     height: float
@@ -91,21 +93,20 @@ class Flow(NamedTuple):
     columns: list[float]
     bars: list[Bar]
     #: The community that it leaves, its path, and whether it reaches another.
-    ribbons: list[tuple[int | None, str, bool]]
+    ribbons: list[tuple[int, str, bool]]
     #: Those that have a band, from the top.
-    communities: list[int | None]
+    communities: list[int]
 
 
 def flow(tracking: Tracking) -> Flow:
-    bands = lay_out(tracking, MAX_BANDS)
-    numbers: list[int | None] = [*bands.order, None]
-    shown = [numbers[band] for band in np.flatnonzero(bands.sizes.any(axis=0))]
-    height = min(FLOW_HEIGHT, 70 * len(shown))
+    bands = lay_out(tracking, N_COLOURS, with_rest=False)
+    numbers = [number for number in bands.order if tracking.sizes[number].any()]
+    height = min(FLOW_HEIGHT, 70 * len(numbers))
     scale, columns = height / bands.height, np.linspace(50, WIDTH - 50, len(bands.sizes))
     tops, sizes = height / 2 + scale * bands.tops, scale * bands.sizes
     bars = [
         Bar(
-            numbers[band],
+            bands.order[band],
             at,
             round(tops[at, band], 1),
             max(round(sizes[at, band], 1), 1),
@@ -123,8 +124,8 @@ def flow(tracking: Tracking) -> Flow:
             f"v{width:.1f}C{middle:.1f} {end + width:.1f} {middle:.1f} {start + width:.1f} "
             f"{left:.1f} {start + width:.1f}z"
         )
-        ribbons.append((numbers[own.before], path, own.before != own.after))
-    return Flow(height, columns.round(1).tolist(), bars, ribbons, shown)
+        ribbons.append((bands.order[own.before], path, own.before != own.after))
+    return Flow(height, columns.round(1).tolist(), bars, ribbons, numbers)
 
 
 def heights(values: Any, tallest: float) -> list[float]:

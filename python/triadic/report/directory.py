@@ -23,8 +23,7 @@ def pack(found: Findings, names: Names, words: Words) -> str:
 def _directory(found: Findings, names: Names, words: Words) -> dict[str, Any]:
     """Lists have an entry for each node, unless they say otherwise."""
     directory: dict[str, Any] = {
-        "names": names.texts,
-        "sign": names.sign,
+        "names": names,
         "weights": found.weights.tolist(),
         "nouns": words._asdict(),
         "percents": [percent(share) for share in np.clip(np.arange(101) / 100, 1e-3, 1 - 1e-3)],

@@ -18,7 +18,7 @@ from . import charts
 from .directory import pack
 from .findings import Findings
 from .findings.activity import most_first
-from .words import Names, Noun, Words, legible, percent, rarity, set_noun, shorten
+from .words import Names, Noun, Words, legible, percent, set_noun, shorten
 
 
 def fill(found: Findings, words: Words, title: str) -> str:
@@ -27,7 +27,6 @@ def fill(found: Findings, words: Words, title: str) -> str:
     )
     templates.filters |= {
         "percent": percent,
-        "rarity": rarity,
         "shorten": shorten,
         "number": "{:,.0f}".format,
     }

@@ -42,22 +42,17 @@ class Words(NamedTuple):
         return cls(*map(Noun.of, given))
 
 
-class Names:
-    """The nodes' labels as text. If all are numbers they get a sign, so that none is taken for a count.
+class Names(list[str]):
+    """The nodes' labels as text. If most are numbers, those get a sign, so that none is taken for a count.
 
-    >>> Names([7, 12])[0], Names(["ann", 12])[1]
-    ('#7', '12')
+    >>> Names([7, 12, "7a"]), Names(["ann", 12])
+    (['#7', '#12', '7a'], ['ann', '12'])
     """
 
-    def __init__(self, labels: Sequence[object]) -> None:
-        self.texts = [legible(str(label)) for label in labels]
-        self.sign = "#" * all(text.isdecimal() for text in self.texts)
-
-    def __len__(self) -> int:
-        return len(self.texts)
-
-    def __getitem__(self, node: int) -> str:
-        return self.sign + self.texts[node]
+    def __init__(self, labels: Iterable[object]) -> None:
+        texts = [legible(str(label)) for label in labels]
+        self.are_numbers = 2 * sum(map(str.isdecimal, texts)) > len(texts)
+        super().__init__("#" * (self.are_numbers and text.isdecimal()) + text for text in texts)
 
     def fitting(self, nodes: Iterable[int], width: int) -> list[int]:
         """Return the first nodes, as many as have names that fit in so many characters; at least one.
@@ -90,17 +85,6 @@ def percent(share: float) -> str:
     ['0%', 'under 1%', '26%', 'over 99%', '100%']
     """
     return "under 1%" if 0 < share < 0.01 else "over 99%" if 0.99 < share < 1 else f"{share:.0%}"
-
-
-def rarity(share: float) -> str:
-    """A share as a percentage or, if it is small, as odds.
-
-    >>> rarity(0.31), rarity(0.000_031)
-    ('31%', '1 in 32,000')
-    """
-    if not 0 < share < 0.05:
-        return percent(share)
-    return f"1 in {float(f'{1 / share:.2g}'):,.0f}" if share > 1e-6 else "under 1 in a million"
 
 
 def shorten(name: str, width: int) -> str:

@@ -14,8 +14,10 @@ from .clock import Clock
 
 Counts = NDArray[np.intp]
 
-#: A node that keeps its pace misses this many of its events in a row about once in 150 times.
-MISSED = 5
+#: A node has fallen silent if it has been absent this many times as long as it ever was lately.
+SILENCE = 1.5
+#: Fewer recent events than this show no pace to judge that by.
+MIN_PACE = 5
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,8 @@ class Activity:
     #: The positions of each node's first and last event; for a node in none, past either end.
     first: Counts
     last: Counts
+    #: The longest stretch between two of its recent events.
+    pause: Counts
     #: Nodes × periods.
     by_period: Counts
     #: Whether each node may be forecast or suggested.
@@ -38,17 +42,26 @@ class Activity:
         np.minimum.at(first, members, positions)
         np.maximum.at(last, members, positions)
         by_period = np.bincount(members * k + clock.codes[positions], minlength=n * k).reshape(n, k)
-        lately = count_between(events, clock.recent, len(events))
-        return cls(by_period.sum(axis=1), lately, first, last, by_period, _allowed(events, among))
+        is_recent = positions >= clock.recent
+        lately = np.bincount(members[is_recent], minlength=n)
+        pause = _longest_pauses(members[is_recent], positions[is_recent], n)
+        return cls(by_period.sum(axis=1), lately, first, last, pause, by_period, _allowed(events, among))
 
     def is_new(self, node: int, clock: Clock) -> bool:
         """Whether it first came in the last quarter of the recent events."""
         return bool(4 * (clock.n_events - self.first[node]) <= clock.n_events - clock.recent)
 
     def has_fallen_silent(self, node: int, clock: Clock) -> bool:
-        """Whether it has been absent for a good while, and for longer than its recent pace explains."""
-        absent = (clock.n_events - 1 - self.last[node]) / (clock.n_events - clock.recent)
-        return bool(absent >= 1 or (absent > 0.05 and absent * self.lately[node] > MISSED))
+        """Whether it has been absent for half of the recent events, or for unusually long."""
+        absent, n_recent = clock.n_events - 1 - self.last[node], clock.n_events - clock.recent
+        is_unusual = self.lately[node] >= MIN_PACE and absent > max(SILENCE * self.pause[node], n_recent / 20)
+        return bool(is_unusual or absent > n_recent / 2)
+
+
+def _longest_pauses(members: Counts, positions: Counts, n_nodes: int) -> Counts:
+    order, pauses = np.argsort(members, kind="stable"), np.zeros(n_nodes, np.intp)
+    np.maximum.at(pauses, members[order[1:]], np.diff(positions[order]) * (np.diff(members[order]) == 0))
+    return pauses
 
 
 def _allowed(events: Events, among: Iterable[Hashable] | None) -> NDArray[np.bool_]:

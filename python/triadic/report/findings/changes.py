@@ -8,6 +8,7 @@ from string import ascii_lowercase
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from scipy.special import bdtr
 
@@ -20,6 +21,8 @@ from .activity import Activity, Counts, most_first
 from .clock import Clock
 
 N_TRENDS = 5
+#: The start or end of a smaller team than these is no news for the summary.
+N_MAIN = 10
 #: A share of the events must change by this factor, and by more than any would by luck.
 MIN_FACTOR = 2
 LEVEL = 0.01
@@ -64,6 +67,14 @@ class Changes:
     moves: list[tuple[object, int, int, int]]
     #: For each tracked community that is only part of a team.
     parts: dict[int, Part]
+
+    @property
+    def headline(self) -> pd.DataFrame:
+        """The latest split or merger; else the latest start or end of one of the largest teams; else no row."""
+        changes = self.tracking.changes
+        is_main = np.array([min(own.before + own.after) < N_MAIN for own in changes.itertuples()], bool)
+        regrouped = changes[changes["kind"].isin(["split", "merge"])]
+        return (regrouped if len(regrouped) else changes[is_main]).tail(1)
 
     @property
     def n_moved(self) -> int:

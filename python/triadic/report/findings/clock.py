@@ -90,21 +90,29 @@ class Clock:
             return f"{until.month_name()} {until.year}"
         return self._spell(until)
 
-    def period_names(self, starts: pd.Index) -> list[str]:
-        """Return short names for some of the periods, by their starts."""
+    def period_name(self, start: Any) -> str:
+        """Return a short name for the period that starts then."""
         if self.kind == "order":
-            return [f"Period {number + 1}" for number in self.starts.get_indexer(starts)]
-        if self.kind == "numbers":
-            return [f"{start:,.10g}" for start in starts]
-        if self.kind == "years":
-            return [_years(int(start), int(self.period)) for start in starts]
+            return f"period {self.starts.get_loc(start) + 1}"
+        if self.kind != "dates":
+            return _years(int(start), int(self.period)) if self.kind == "years" else f"{start:,.10g}"
         days = _ROUND_PERIODS[self.period]
         if days > 365:
-            return [_years(start.year, round(days / 365.25)) for start in starts]
-        if days < 1 / 1440:
-            return list(starts.strftime("%H:%M:%S"))
-        pattern = "%b %Y" if days > 30 else "%d %b" if days >= 1 else "%d %b %H:%M"
-        return list(starts.strftime(pattern).str.removeprefix("0"))
+            return _years(start.year, round(days / 365.25))
+        month = start.month_name()[:3]
+        if days > 30:
+            part = {"1mo": month, "3mo": f"Q{start.quarter}", "6mo": f"H{(start.quarter + 1) // 2}"}
+            return f"{part[self.period]} {start.year}"
+        if days >= 1:
+            return f"{start.day} {month}"
+        return f"{start.day} {month} {start:%H:%M}" if days >= 1 / 1440 else f"{start:%H:%M:%S}"
+
+    def during(self, start: Any) -> str:
+        """Return "in" and a period's name, or if that names only its start, "from"."""
+        if self.kind == "numbers":
+            return f"from time {self.period_name(start)}"
+        is_start = self.kind == "dates" and _ROUND_PERIODS[self.period] < 30
+        return f"{'from' if is_start else 'in'} {self.period_name(start)}"
 
 
 def _years(first: int, count: int) -> str:

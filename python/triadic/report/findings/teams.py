@@ -20,7 +20,7 @@ from .activity import Counts
 from .questions import Questions
 
 N_BRIDGES = 10
-#: Teams are faint if their ties stay inside by less than this beyond chance: their modularity.
+#: Teams are faint if their ties stay inside under twice as often as by chance, and by less than this more.
 FAINT = 0.2
 #: They are rough if the place of more than this share of their members is unsure.
 ROUGH = 0.25
@@ -73,8 +73,13 @@ class Teams:
     are_given: bool
 
     @property
+    def inside(self) -> float:
+        """The share of all ties that stay within a team."""
+        return float(np.trace(self.ties) / self.ties.sum())
+
+    @property
     def modularity(self) -> float:
-        return float(np.trace(self.ties) / self.ties.sum() - sum(own.by_chance**2 for own in self.teams))
+        return self.inside - sum(own.by_chance**2 for own in self.teams)
 
     @property
     def verdict(self) -> str:
@@ -82,7 +87,7 @@ class Teams:
             return "none"
         if self.are_given and self.model.evidence_["evidence"].iloc[0] <= 0:
             return "unsupported"
-        if self.modularity < FAINT:
+        if self.modularity < min(FAINT, self.inside / 2):
             return "faint"
         return "rough" if self.unsure.sum() > ROUGH * (self.labels >= 0).sum() else "clear"
 

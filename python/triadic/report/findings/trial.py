@@ -1,30 +1,29 @@
 """Tries a forecast on the past: how many of the sets that it would have named came true."""
 
 import math
-import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
+from scipy.special import betainc
 
-from ..._advice import NoteWarning
 from ...data import Events
 from ...data.internal import NEVER, count_past_with_future, find_meetings, first_events, nodes_of, times_of
 from ...data.labels import Codes
-from ...predict import backtest
-from ...predict.learning.horizon import Horizon, check_duration
+from ...predict.learning.horizon import MAX_SHARE, Horizon, check_duration
 from ...predict.sets import SetList, to_rows
-from .activity import count_between, most_first
+from .activity import Counts, count_between, most_first
 from .clock import EARLIER
 
 #: A method is judged on this many picks, since the few that are shown are mostly luck.
 N_PICKS = 100
-#: The rule of thumb chooses among at most this many sets.
-MAX_BUSY_SETS = 20_000
+#: Each rule of thumb chooses among about this many sets.
+N_SETS = 20_000
+#: Random picks must do as well less often than this. It is strict, since picks share members.
+LEVEL = 0.001
 
 
 @dataclass(frozen=True)
@@ -38,10 +37,10 @@ class Trial:
     picks: Codes
     chances: NDArray[np.float64]
     met_at: Codes
-    #: The share of all sets that came true, and whether the picks did better beyond doubt.
-    random_rate: float
-    beats_random: bool
-    #: The hits among as many sets of the busiest nodes, if there are so many.
+    #: The new sets that were drawn at random, and those of them that came true.
+    n_random: int
+    random_hits: int
+    #: The hits among as many sets of the busiest nodes as there are picks, if there are so many.
     busiest_hits: int | None
 
     def hits(self, k: int | None = None) -> int:
@@ -57,8 +56,20 @@ class Trial:
         return float(self.chances.sum())
 
     @property
+    def random_rate(self) -> float:
+        return self.random_hits / max(self.n_random, 1)
+
+    @property
+    def p_value(self) -> float:
+        """The binomial chance of as many hits at random, if those of one event count as one."""
+        if not self.hits():
+            return 1.0
+        misses = (len(self.picks) - self.hits()) * self.n_events / self.hits()
+        return float(betainc(self.n_events, misses + 1, (self.random_hits + 1) / (self.n_random + 1)))
+
+    @property
     def has_skill(self) -> bool:
-        return self.beats_random and self.n_events >= self.MIN_EVENTS
+        return self.p_value < LEVEL and self.n_events >= self.MIN_EVENTS
 
     @property
     def bias(self) -> str | None:
@@ -69,19 +80,6 @@ class Trial:
         return "high" if gap > 0 else "low"
 
 
-class _Listed:
-    """Hands a finished list to the back-test."""
-
-    def __init__(self, table: pd.DataFrame) -> None:
-        self._table = table
-
-    def fit(self, _: Events) -> Self:
-        return self
-
-    def top(self, k: int) -> pd.DataFrame:
-        return self._table.head(k)
-
-
 def try_out(
     events: Events, make: Callable[..., Any], horizon: Horizon, k: int, n_jobs: int | None
 ) -> Trial | None:
@@ -90,38 +88,34 @@ def try_out(
     if not 0 < cut < len(events):
         return None
     past = first_events(events, cut)
-    ahead: dict[str, Any] = {"horizon": min((len(events) - cut) / cut, 10)}
+    ahead: dict[str, Any] = {"horizon": min((len(events) - cut) / cut, MAX_SHARE)}
     if horizon.duration is not None:
         try:
             ahead = {"horizon_time": check_duration(past, None, horizon.duration)}
         except ValueError:
+            # The past is too short for that horizon.
             return None
     table = make(**ahead).fit(past).top(max(k, N_PICKS))
     if table.empty:
         return None
     picks = to_rows(table, nodes_of(events))
-    with warnings.catch_warnings(action="ignore", category=NoteWarning):
-        result = backtest(
-            events,
-            {"picks": _Listed(table)},
-            at=times_of(events)[cut - 1],
-            size=picks.shape[1],
-            candidates="all",
-            n_jobs=n_jobs,
-        )
-    busiest = _busiest_sets(events, cut, picks.shape, n_jobs)
-    met_at, busy_met_at = (
-        find_meetings(events, SetList.of_rows(rows).arrays, cut, len(events), n_jobs=n_jobs)[:, 1]
-        for rows in (picks, busiest)
+    busiest = _busiest_sets(count_between(events, int(EARLIER * cut), cut), picks.shape[1])
+    drawn = _random_sets(nodes_of(events).positions(past.nodes), picks.shape[1])
+    sets = SetList.of_rows(np.concatenate([picks, busiest, drawn]))
+    firsts = find_meetings(events, sets.arrays, 0, len(events), n_jobs=n_jobs)[:, 1]
+    met_at, of_busiest, of_drawn = (
+        own[own >= cut] for own in np.split(firsts, np.cumsum([len(picks), len(busiest)]))
     )
     return Trial(
         cut=cut,
         picks=picks,
         chances=table["score"].to_numpy(),
         met_at=met_at,
-        random_rate=result.n_closures / result.n_candidates,
-        beats_random=bool(result.table["beats_chance"].item()),
-        busiest_hits=int((busy_met_at != NEVER).sum()) if len(busiest) == len(picks) else None,
+        n_random=len(of_drawn),
+        random_hits=int((of_drawn != NEVER).sum()),
+        busiest_hits=int((of_busiest[: len(picks)] != NEVER).sum())
+        if len(of_busiest) >= len(picks)
+        else None,
     )
 
 
@@ -132,11 +126,19 @@ def _cut(events: Events, horizon: Horizon) -> int:
     return int(times.searchsorted(times[-1] - horizon.duration, side="right"))
 
 
-def _busiest_sets(events: Events, cut: int, shape: tuple[int, ...], n_jobs: int | None) -> Codes:
-    """The rule of thumb: the sets that are new at the cut, and whose members were the busiest before it."""
-    (count, size), counts = shape, count_between(events, int(EARLIER * cut), cut)
-    n_nodes = next(n for n in range(size, MAX_BUSY_SETS) if math.comb(n + 1, size) > MAX_BUSY_SETS)
-    busiest = most_first(counts)[: min(n_nodes, np.count_nonzero(counts))]
-    rows = np.array(list(combinations(busiest.tolist(), size)), np.uint32).reshape(-1, size)
-    rows = rows[find_meetings(events, SetList.of_rows(rows).arrays, 0, cut, n_jobs=n_jobs)[:, 0] == 0]
-    return rows[most_first(np.log(counts[rows]).sum(axis=1))[:count]]
+def _all_sets(nodes: Counts, size: int) -> Codes:
+    return np.array(list(combinations(nodes.tolist(), size)), np.uint32).reshape(-1, size)
+
+
+def _busiest_sets(counts: Counts, size: int) -> Codes:
+    """Return the sets of the busiest nodes, by the product of their counts."""
+    n_nodes = next(n for n in range(size, N_SETS) if math.comb(n + 1, size) > N_SETS)
+    rows = _all_sets(most_first(counts)[: min(n_nodes, np.count_nonzero(counts))], size)
+    return rows[most_first(np.log(counts[rows]).sum(axis=1))]
+
+
+def _random_sets(nodes: Counts, size: int) -> Codes:
+    if math.comb(len(nodes), size) <= N_SETS:
+        return _all_sets(nodes, size)
+    rows = np.sort(np.random.default_rng(0).choice(nodes.astype(np.uint32), (N_SETS, size)))
+    return rows[(rows[:, 1:] > rows[:, :-1]).all(axis=1)]

@@ -2,7 +2,6 @@
 
 const MAX_MATCHES = 8;
 const ROSTER_STEP = 300;
-const N_COLOURS = 12;
 const FOLDED_ROWS = 10;
 
 const $ = (selector, root = document) => root.querySelector(selector);
@@ -27,8 +26,9 @@ async function unpack() {
   return { ...unpacked, busiestFirst, keys: unpacked.names.map(plain) };
 }
 
+/** Drops accents, case and the sign before a number. */
 function plain(text) {
-  return text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().trim();
+  return text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().trim().replace(/^#/, "");
 }
 
 let unpacking;
@@ -37,12 +37,10 @@ const directory = () => (unpacking ??= unpack());
 // Cards
 
 const card = $("#card");
-const nameOf = (data, node) => data.sign + data.names[node];
 const teamName = (data, team) => `Team ${data.rosters[team][0]}`;
-const colour = (team) => (team < 0 ? "rest" : `c${team % N_COLOURS}`);
-const nameLink = (data, node) => element("a", { className: "name", href: `#member-${node}` }, nameOf(data, node));
+const nameLink = (data, node) => element("a", { className: "name", href: `#member-${node}` }, data.names[node]);
 const teamLink = (data, team) =>
-  element("a", { className: `team ${colour(team)}`, href: `#team-${team}` }, teamName(data, team));
+  element("a", { className: `team c${team}`, href: `#team-${team}` }, teamName(data, team));
 const weightOf = (data, node) =>
   counted(data.weights[node], card.dataset.unit === "link" ? ["link", "links"] : data.nouns.event);
 
@@ -96,7 +94,7 @@ function showMember(data, node) {
     });
     $("ol", list).replaceChildren(...(items.length ? items : [element("li", {}, "None to name.")]));
   }
-  openCard(nameOf(data, node), "card-member");
+  openCard(data.names[node], "card-member");
 }
 
 function showTeam(data, team) {
@@ -140,7 +138,6 @@ const matchList = $("#matches");
 
 /** The nodes whose names hold every word: the name itself first, then those that start so, then the rest. */
 function find(data, text) {
-  if (text.startsWith(data.sign)) text = text.slice(data.sign.length);
   const wanted = plain(text);
   const words = wanted.split(/\s+/);
   const ranks = [[], [], [], []];
@@ -173,7 +170,7 @@ async function search() {
       showMember(data, node);
     };
     const facts = element("small", {}, team + weightOf(data, node));
-    return element("li", { id: `match-${node}`, role: "option", onclick }, element("span", {}, nameOf(data, node)), facts);
+    return element("li", { id: `match-${node}`, role: "option", onclick }, element("span", {}, data.names[node]), facts);
   };
   matchList.replaceChildren(...found.slice(0, MAX_MATCHES).map(option));
   const rest = found.length > MAX_MATCHES ? "; type more to narrow them" : "";
