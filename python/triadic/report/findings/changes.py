@@ -70,7 +70,7 @@ class Changes:
 
     @property
     def headline(self) -> pd.DataFrame:
-        """The latest split or merger; else the latest start or end of one of the largest teams; else no row."""
+        """The latest split or merger; else the latest start or end of a large team; else no row."""
         changes = self.tracking.changes
         is_main = np.array([min(own.before + own.after) < N_MAIN for own in changes.itertuples()], bool)
         regrouped = changes[changes["kind"].isin(["split", "merge"])]
