@@ -91,8 +91,16 @@ def test_a_first_group_like_the_others_is_kept(file, first):
     assert len(td.read_events(file(lines([first, *BASKETS])))) == 13
 
 
-def test_a_member_that_is_named_like_a_column_is_no_header(file):
-    groups = [*BASKETS[:3], ["AUTHORS"], *BASKETS]
+@pytest.mark.parametrize(
+    "groups",
+    [
+        [*BASKETS[:3], ["AUTHORS"], *BASKETS],
+        [*BASKETS[:4], ["AUTHORS"], ["oil", "salt"]],
+        [["user30", "user40"], ["user5", "user6", "user7"]],
+        [["user30"], ["user1", "user2"], ["user5", "user6"], ["user6", "user7"], ["user7"]],
+    ],
+)
+def test_members_that_are_named_like_columns_are_no_header(file, groups):
     assert list(td.read_events(file(lines(groups)))) == list(td.Events(groups))
 
 
@@ -114,6 +122,11 @@ def test_numbered_nodes_are_no_header(file, stem, first, header, sep, end):
 
 def test_numbered_columns_above_numbered_nodes_are_a_header(file):
     assert len(td.read_events(file("user1,user2\nuser7,user8\nuser8,user9\n"))) == 2
+
+
+def test_numbered_names_may_head_both_sides_of_a_matrix(file):
+    graph = td.io.read(file(",node1,node2,node5\nnode1,0,1,1\nnode2,1,0,0\nnode5,1,0,0\n"))
+    assert (graph.nodes.tolist(), graph.n_edges) == (["node1", "node2", "node5"], 2)
 
 
 def test_a_date_before_numbered_members_is_their_time(file):

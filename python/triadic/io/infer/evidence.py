@@ -31,8 +31,6 @@ _DATE = (
 )
 #: Numbers in this range are Unix timestamps, in seconds or a finer unit, and not weights.
 _EPOCH = 1e8
-#: In a list of edges, the highest so many ids are all in one column at most twice in 2^10 times.
-_APART = 10
 
 
 def as_numbers(column: Column) -> np.ndarray | None:
@@ -127,45 +125,6 @@ def are_alike(table: Table, first: str, second: str) -> bool:
         return True
     whole = (column.filter(~is_blank(column)) for column in (table[first], table[second]))
     return len(table) > HEAD_ROWS and overlap(*whole) > 0
-
-
-def are_two_kinds(table: Table, first: str, second: str) -> bool:
-    """Whether two columns look like users and items, though some of their ids may coincide."""
-    rows = np.linspace(0, len(table) - 1, min(len(table), HEAD_ROWS)).astype(np.intp)
-    columns = [table.chunks(name) for name in (first, second)]
-    samples = [plain(column.take(rows)) for column in columns]
-    a, b = map(as_numbers, samples)
-    if a is not None and b is not None and _one_runs_on(a, b):
-        # Edges can do that too, and a sample has too few of the rows that tell.
-        a, b = (as_numbers(plain(column)) for column in columns)
-        if a is not None and b is not None and not (_are_ordered(a, b) or _avoid_loops(a, b)):
-            return True
-    distinct = [sample.unique() for sample in samples]
-    if len(table) < _APART or not 1 < min(map(len, distinct)) < len(rows) or overlap(*samples) > 0.05:
-        return False
-    return columns[0].type == columns[1].type and all(
-        len(other.filter(pc.is_in(other, own)).unique()) < 0.05 * len(own)
-        for own, other in zip(distinct, columns[::-1], strict=True)
-    )
-
-
-def _one_runs_on(a: np.ndarray, b: np.ndarray) -> bool:
-    """Where each kind is numbered from 1, one column goes on well past the other's end."""
-    ends, end = np.maximum(a, b), min(a.max(), b.max())
-    return bool(ends.max() > 1.1 * end and len(np.unique(ends[ends > end])) >= _APART)
-
-
-def _are_ordered(a: np.ndarray, b: np.ndarray) -> bool:
-    """Whether the same column nearly always has the lower id, in the range that both have."""
-    rising = (a < b)[(np.maximum(a, b) <= min(a.max(), b.max())) & (a != b)]
-    return bool(min(rising.sum(), (~rising).sum()) <= 0.02 * len(rising))
-
-
-def _avoid_loops(a: np.ndarray, b: np.ndarray) -> bool:
-    """Whether no row has one id twice, though user 7 should have met item 7, or the like, many times."""
-    ordered = np.sort(a)
-    by_chance = (ordered.searchsorted(b, "right") - ordered.searchsorted(b)).mean()
-    return bool(by_chance > 7 and not (a == b).any())
 
 
 def varies_within(table: Table, key: list[str], name: str) -> bool:

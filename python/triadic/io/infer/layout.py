@@ -12,7 +12,7 @@ from ..options import Options, listed
 from ..table import squeeze
 from .evidence import FLAG
 from .exports import find_export, is_exact
-from .titles import check_titles, count_titles
+from .titles import count_sure_titles, count_titles
 from .vocabulary import LIST, is_known, is_numbered, named
 
 WHITESPACE = " "
@@ -179,9 +179,7 @@ def _is_data(rows: list[Row], position: int, n_known: int) -> bool:
     above = [row.cells for row in rows[:position]]
     if len(cells) == 1 and (len(above) > len(below) + 1 or _pieces(above) & _pieces(below)):
         return True
-    if all(is_numbered(cell) for cell in cells if is_known(cell)) and _are_numbered_nodes(
-        cells, above, below
-    ):
+    if all(map(is_numbered, filter(is_known, cells))) and _are_numbered_nodes(cells, above, below):
         return True
     # Rows above a header are shorter than it, apart from a few such as "Exported,2024".
     n_long = sum(len(row.cells) >= max(len(cells), 2) for row in rows[:position])
@@ -203,7 +201,8 @@ def _are_numbered_nodes(cells: Cells, above: list[Cells], below: list[Cells]) ->
 
 
 def _pieces(rows: list[Cells]) -> set[str]:
-    return {piece.strip() for cell in chain.from_iterable(rows) for piece in re.split("[,;|]", cell)} - {""}
+    cells = {*chain.from_iterable(rows)}
+    return {piece.strip() for cell in cells for piece in re.split("[,;|]", cell)} - {""}
 
 
 def find_header(rows: list[Row], options: Options) -> tuple[Cells | None, int, int, int]:
@@ -231,9 +230,10 @@ def _rows_above(rows: list[Row], body: list[Row], options: Options) -> tuple[int
     """Return how many rows come before the data, and whether the last of those is a header."""
     if (position := _named_row(rows, options)) >= 0:
         return position + 1, True
-    lengths, first = [len(row.cells) for row in rows], rows[0].cells
+    texts = [row.cells for row in rows]
+    lengths, first = [*map(len, texts)], texts[0]
     usual = Counter(len(row.cells) for row in body).most_common(1)[0][0]
-    if options.header and options.format == "groups" and (count := count_titles([row.cells for row in rows])):
+    if options.header and options.format == "groups" and (count := count_titles(texts)):
         return count, False
     if options.header:
         return next(position for position, length in enumerate(lengths) if length >= usual) + 1, True
@@ -259,7 +259,7 @@ def _rows_above(rows: list[Row], body: list[Row], options: Options) -> tuple[int
         # Rows of many lengths have no columns to name.
         is_ragged = len({row.width for row in rows[n_above:]}) > 2
         is_header = n_above > 0 and lengths[n_above - 1] >= usual > 1 and not is_ragged
-        return n_above or _titles_of_groups(rows), is_header
+        return n_above or count_sure_titles(texts), is_header
     # Otherwise a title is set off by the only empty row, or is a short row of prose above rows of one length.
     gaps = [after.end - before.end > 1 for before, after in pairwise(rows)]
     if (
@@ -271,13 +271,7 @@ def _rows_above(rows: list[Row], body: list[Row], options: Options) -> tuple[int
         return 1, False
     n_short = next(position for position, length in enumerate(lengths) if length >= usual)
     are_titles = {*lengths[n_short:]} == {usual} and all(" " in row.cells[0] for row in rows[:n_short])
-    return (n_short if are_titles and 0 < n_short <= MAX_TITLE_ROWS else _titles_of_groups(rows)), False
-
-
-def _titles_of_groups(rows: list[Row]) -> int:
-    cells = [row.cells for row in rows]
-    check_titles(cells, count := count_titles(cells))
-    return count
+    return (n_short if are_titles and 0 < n_short <= MAX_TITLE_ROWS else count_sure_titles(texts)), False
 
 
 def _is_made_up(cells: Cells, body: list[Row]) -> bool:

@@ -11,6 +11,7 @@ from . import evidence
 from . import vocabulary as words
 from .advice import readings
 from .separators import holds_lists
+from .two_kinds import are_two_kinds
 
 Names = tuple[str, ...]
 
@@ -64,7 +65,7 @@ def by_position(
             formats += ["onehot", "incidence"]
         raise _unknown(table, time, *({"format": format} for format in formats))
     found = _edges(table, names)
-    if wanted != "graph" and not table.has_header and evidence.are_two_kinds(table, *names[:2]):
+    if wanted != "graph" and not table.has_header and are_two_kinds(table, *names[:2]):
         cause = "its first two columns draw on different ids, so they could be users and items"
         timed = {"time": found.time[0], "several_times": "last"} if found.time else {}
         keyed = ({"event": key, "node": node, **timed} for key, node in (names[:2], names[1::-1]))

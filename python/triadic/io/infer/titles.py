@@ -21,21 +21,27 @@ def count_titles(rows: list[Cells]) -> int:
     return 0
 
 
-def check_titles(rows: list[Cells], count: int) -> None:
-    """Refuse rows that stand out too little to be dropped unasked."""
-    groups = rows[count:]
-    if not count or len({*map(len, groups)}) == 1:
-        return
-    initials = {label[:1] for label in chain.from_iterable(groups)}
+def count_sure_titles(rows: list[Cells]) -> int:
+    """Count the titles, but refuse a row that stands out too little to be dropped unasked."""
+    count = count_titles(rows)
     for cells in rows[:count]:
-        is_heading = len(cells) == 1 and " " in cells[0] and cells[0][0].isupper()
-        is_like_it = str.isupper if is_heading else str.isalpha
-        if not cells[-1].endswith(":") and (any(map(is_like_it, initials)) or not cells[0][:1].isalpha()):
+        if not _is_surely_a_title(cells, rows[count:]):
             raise Refusal(
                 f"the row {', '.join(cells)[:80]!r} could be a title or a group; say which with",
                 {"format": "groups", "header": True},
                 {"header": False},
             )
+    return count
+
+
+def _is_surely_a_title(cells: Cells, groups: list[Cells]) -> bool:
+    if cells[-1].endswith(":") or len({*map(len, groups)}) == 1:
+        return True
+    initial, initials = cells[0][:1], {label[:1] for label in chain.from_iterable(groups)}
+    is_heading = len(cells) == 1 and " " in cells[0] and initial.isupper()
+    return (initial.isalpha() and not any(map(str.isalpha, initials))) or (
+        is_heading and not any(map(str.isupper, initials))
+    )
 
 
 def _stands_out(cells: Cells, groups: list[Cells]) -> bool:
