@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from sklearn.metrics import adjusted_rand_score as ari
 
 import triadic as td
+from triadic.community.tracking.method import follow
 from triadic.community.tracking.viterbi import best_paths
 from triadic.simulate import membership_events
 
@@ -214,3 +215,18 @@ def test_bad_input_is_refused(events):
     ):
         with pytest.raises(ValueError, match=message):
             call()
+
+
+def test_known_communities_keep_their_numbers_and_other_nodes_are_left_out():
+    """Node 0 is no different from the rest, though busy nodes with no community meet one of the others."""
+    labels = np.tile(TEAMS, (6, 1))
+    labels[3:, 100:] = 3
+    events = membership_events(np.eye(4)[labels], 1200, rng=0)
+    visitors = [
+        [*group, 120] if 40 <= group[0] < 80 and time >= 3 else group
+        for group, time in zip(events, events.times, strict=True)
+    ]
+    result = follow(td.Events(visitors, events.times), 1, np.r_[2 - TEAMS, -1], None)
+    assert result.labels.iloc[:, 0].tolist() == [*(2 - TEAMS), -1]
+    assert result.changes.to_numpy().tolist() == [[3, "split", (0,), (0, 3)]]
+    assert result.moves.empty

@@ -71,9 +71,9 @@ def test_the_summary_finds_what_was_planted(page):
     assert "2,400 meetings with 80 people in all, from 1 January 2025 to 31 December 2025" in summary
     assert "The people fall into 4 teams" in summary
     assert "The strongest bridge is dee" in summary
-    assert re.search(r"Team 1b \(around \w+\) split from Team 1 in Q3 2025", summary)
-    assert re.search(r"eli moved from Team \d to Team \d in Q2 2025", summary)
-    assert "1 person first appeared" in summary
+    assert re.search(r"Team 1b \(around \w+\) split from Team 1 in Jul 2025", summary)
+    assert re.search(r"eli moved from Team \d to Team \d in May 2025", summary)
+    assert "zoe first appeared" in summary
 
 
 @pytest.mark.parametrize("size", [2, 3])
@@ -254,8 +254,9 @@ def test_teams_take_names_from_attributes():
 def test_passers_by_do_not_drown_the_teams():
     core = td.simulate.membership_events(np.eye(40)[np.arange(400) // 10], 1500, mixing=0.03, rng=0)
     groups = [[*group, 1000 + at] for at, group in enumerate(core)]
-    page = render(groups, size=2)
+    page = render(td.Events(groups, np.random.default_rng(0).integers(4, size=len(groups))), size=2)
     assert re.search(r"(39\d|400) of the members fall into (3\d|40) teams.*in only one event", text_of(page))
+    assert "No team was seen to split or merge, and no member to change team" in text_of(page)
 
 
 def test_stray_bytes_and_control_characters_are_spelt_out(tmp_path):

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import re
+from functools import cache
 from importlib.resources import files
 from typing import Any
 
@@ -22,48 +23,48 @@ from .words import Names, Noun, Words, legible, percent, set_noun, shorten
 
 
 def fill(found: Findings, words: Words, title: str) -> str:
-    templates = Environment(
-        loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined, finalize=_as_text
+    names, style, script = Names(found.data.nodes.tolist()), _static("report.css"), _static("report.js")
+    heading = {"title": str(title), "version": __version__}
+    body = (
+        _templates()
+        .get_template("body.html")
+        .render(
+            vars(found) | words._asdict() | heading,
+            names=names,
+            labels=found.labels,
+            has_teams=(found.labels >= 0).any(),
+            sizes=found.data.sizes if isinstance(found.data, Events) else None,
+        )
     )
-    templates.filters |= {
-        "percent": percent,
-        "shorten": shorten,
-        "number": "{:,.0f}".format,
-    }
-    templates.tests["omission"] = lambda note: isinstance(note, Omission)
-    names = Names(found.data.nodes.tolist())
-    templates.globals |= vars(found) | words._asdict() | _helpers(found) | {"names": names}
-    style, script = _static("report.css"), _static("report.js")
     policy = (
         f"default-src 'none'; style-src '{_digest(style)}'; script-src '{_digest(script)}'; "
         "img-src data:; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
     )
-    body = templates.get_template("body.html").render(title=str(title), version=__version__)
-    return templates.get_template("page.html").render(
-        title=str(title),
-        version=__version__,
-        policy=policy,
-        style=Markup(style),
-        # The templates' tags leave many blank lines.
-        body=Markup(re.sub(r"\n\s+", "\n", body)),
-        directory=pack(found, names, words),
-        script=Markup(script),
+    return (
+        _templates()
+        .get_template("page.html")
+        .render(
+            heading,
+            policy=policy,
+            style=Markup(style),
+            # The templates' tags leave many blank lines.
+            body=Markup(re.sub(r"\n\s+", "\n", body)),
+            directory=pack(found, names, words),
+            script=Markup(script),
+        )
     )
 
 
-def _helpers(found: Findings) -> dict[str, Any]:
-    return {
-        "labels": found.labels,
-        "has_teams": bool((found.labels >= 0).any()),
-        "sizes": found.data.sizes if isinstance(found.data, Events) else None,
-        "advise": advise,
-        "charts": charts,
-        "most_first": most_first,
-        "noun": Noun.of,
-        "set_noun": set_noun,
-        "np": np,
-        "NEVER": NEVER,
-    }
+@cache
+def _templates() -> Environment:
+    templates = Environment(
+        loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined, finalize=_as_text
+    )
+    templates.filters |= {"percent": percent, "shorten": shorten, "number": "{:,.0f}".format}
+    templates.tests["omission"] = lambda note: isinstance(note, Omission)
+    templates.globals |= {"noun": Noun.of, "set_noun": set_noun, "advise": advise, "most_first": most_first}
+    templates.globals |= {"charts": charts, "np": np, "NEVER": NEVER}
+    return templates
 
 
 def _as_text(value: Any) -> Any:

@@ -27,6 +27,8 @@ from .result import Tracking
 
 #: Each period is a column of the result, and a step of several loops in Python.
 MAX_PERIODS = 2000
+#: `follow` looks for parts of at most this many communities: the search takes longer, the more there are.
+MAX_DIVIDED = 50
 
 
 def track(
@@ -81,9 +83,13 @@ def track(
 def follow(events: Events, period: Any, labels: NDArray[np.intp], n_jobs: int | None) -> Tracking:
     """As `track`, for communities that are known. They keep their numbers, and new parts get the next.
 
-    Communities that are one for a while go by the number of the busiest. To save time, parts are looked
-    for only near the start and the end.
+    Nodes with the label -1 are left out of their events. Communities that are one for a while go by the
+    number of the busiest. To save time, parts are looked for only near the start and the end.
     """
+    members, positions = members_of(events), np.repeat(np.arange(len(events)), events.sizes)
+    is_known = labels[members] != UNASSIGNED
+    kept, sizes = np.unique(positions[is_known], return_counts=True)
+    events = events_from_codes(members[is_known], nodes_of(events), sizes, times_of(events)[kept])
     return _track_from(labels, events, periods_of(events, period), True, generator(0), n_jobs)
 
 
@@ -118,7 +124,7 @@ def _track_from(
         # Moves come first, since a few busy nodes that move would make their two communities look like one.
         labels = moved(layers, labels, apart(labels.max() + 1, layers.n_periods))
         labels = moved(layers, labels, merged(layers, labels))
-        for proposal in _proposals(groups, k, is_known, rng, n_jobs):
+        for proposal in () if is_known and k > MAX_DIVIDED else _proposals(groups, k, is_known, rng, n_jobs):
             labels = divided(layers, labels, proposal)
         labels = moved(layers, labels, merged(layers, labels))
     roots = merged(layers, labels)

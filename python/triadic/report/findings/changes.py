@@ -55,7 +55,8 @@ class Trends:
     start: int
     of_nodes: Shifts
     of_teams: Shifts
-    n_new: int
+    #: The nodes that are only in the recent events.
+    new: list[int]
     #: The nodes that were in the earlier events, and in none of the recent ones.
     n_gone: int
 
@@ -92,7 +93,7 @@ def find_trends(events: Events, clock: Clock, activity: Activity, teams: Counts)
         start=start,
         of_nodes=_shifts(of_nodes, n_before),
         of_teams=_shifts(of_teams, n_before),
-        n_new=int(np.count_nonzero((activity.lately > 0) & (activity.first >= clock.recent))),
+        new=np.flatnonzero((activity.lately > 0) & (activity.first >= clock.recent)).tolist(),
         n_gone=int(np.count_nonzero((activity.lately == 0) & (activity.last >= start))),
     )
 

@@ -15,7 +15,7 @@ from ...predict.learning.horizon import Horizon
 #: "Lately" is what follows this share of the events.
 EARLIER = 0.8
 #: More periods than this leave no room for their names.
-MAX_PERIODS = 12
+MAX_PERIODS = 13
 #: Whole numbers in this range are taken for years.
 YEARS = (1600, 2100)
 #: Larger numbers, such as milliseconds, tell a reader less than the place of an event does.

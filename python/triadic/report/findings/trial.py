@@ -40,8 +40,8 @@ class Trial:
     #: The new sets that were drawn at random, and those of them that came true.
     n_random: int
     random_hits: int
-    #: The hits among as many sets of the busiest nodes as there are picks, if there are so many.
-    busiest_hits: int | None
+    #: The hits among as many sets of the busiest nodes as there are picks.
+    busiest_hits: int
 
     def hits(self, k: int | None = None) -> int:
         return int(np.count_nonzero(self.met_at[:k] != NEVER))
@@ -99,8 +99,9 @@ def try_out(
     if table.empty:
         return None
     picks = to_rows(table, nodes_of(events))
-    busiest = _busiest_sets(count_between(events, int(EARLIER * cut), cut), picks.shape[1])
-    drawn = _random_sets(nodes_of(events).positions(past.nodes), picks.shape[1])
+    size, counts = picks.shape[1], count_between(events, int(EARLIER * cut), cut)
+    drawn = _random_sets(nodes_of(events).positions(past.nodes), size)
+    busiest = _busiest_sets(counts, drawn)
     sets = SetList.of_rows(np.concatenate([picks, busiest, drawn]))
     firsts = find_meetings(events, sets.arrays, 0, len(events), n_jobs=n_jobs)[:, 1]
     met_at, of_busiest, of_drawn = (
@@ -113,9 +114,7 @@ def try_out(
         met_at=met_at,
         n_random=len(of_drawn),
         random_hits=int((of_drawn != NEVER).sum()),
-        busiest_hits=int((of_busiest[: len(picks)] != NEVER).sum())
-        if len(of_busiest) >= len(picks)
-        else None,
+        busiest_hits=int((of_busiest[: len(picks)] != NEVER).sum()),
     )
 
 
@@ -130,11 +129,13 @@ def _all_sets(nodes: Counts, size: int) -> Codes:
     return np.array(list(combinations(nodes.tolist(), size)), np.uint32).reshape(-1, size)
 
 
-def _busiest_sets(counts: Counts, size: int) -> Codes:
-    """Return the sets of the busiest nodes, by the product of their counts."""
+def _busiest_sets(counts: Counts, others: Codes) -> Codes:
+    """Rank sets by the product of their members' counts. `others` serve if the busiest have all met."""
+    size = others.shape[1]
     n_nodes = next(n for n in range(size, N_SETS) if math.comb(n + 1, size) > N_SETS)
-    rows = _all_sets(most_first(counts)[: min(n_nodes, np.count_nonzero(counts))], size)
-    return rows[most_first(np.log(counts[rows]).sum(axis=1))]
+    busiest = np.sort(most_first(counts)[: min(n_nodes, np.count_nonzero(counts))])
+    rows = np.unique(np.concatenate([_all_sets(busiest, size), np.sort(others)]), axis=0)
+    return rows[most_first(counts[rows].prod(axis=1, dtype=float))]
 
 
 def _random_sets(nodes: Counts, size: int) -> Codes:
