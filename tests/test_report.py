@@ -1,6 +1,7 @@
 """What the report says is true of the data, and it says no more than the data shows."""
 
 import re
+import threading
 from collections import Counter
 from html import unescape
 from itertools import combinations
@@ -12,6 +13,7 @@ import pytest
 
 import triadic as td
 from triadic.cli import main
+from triadic.report.findings.sharing import run_all
 
 
 def text_of(page, part="summary"):
@@ -297,3 +299,36 @@ def test_the_demo_answers_three_questions_and_writes_their_report(tmp_path, monk
     )
     assert err == "Wrote triadic-demo.html\n"
     assert "80 people" in text_of((tmp_path / "triadic-demo.html").read_text(encoding="utf-8"))
+
+
+def test_the_page_is_the_same_for_any_number_of_threads(office, page):
+    assert td.report.render(office, nouns=("person/people", "meeting"), n_jobs=1) == page
+
+
+def test_ctrl_c_stops_the_other_thread_too():
+    started, ended = threading.Event(), threading.Event()
+
+    def interrupted():
+        started.wait()
+        raise KeyboardInterrupt
+
+    def long():
+        started.set()
+        for _ in range(3000):
+            ended.wait(0.01)
+        ended.set()
+
+    with pytest.raises(KeyboardInterrupt):
+        run_all([interrupted, long], None)
+    assert not ended.is_set()
+
+
+def test_an_error_in_the_other_thread_is_raised():
+    done = threading.Event()
+
+    def fail():
+        done.set()
+        raise ValueError("from the other")
+
+    with pytest.raises(ValueError, match="from the other"):
+        run_all([done.wait, fail], None)

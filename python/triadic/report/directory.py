@@ -16,7 +16,7 @@ from .words import Names, Words, percent
 
 def pack(found: Findings, names: Names, words: Words) -> str:
     """Return gzipped JSON in base64, in which no label can end the script element that holds it."""
-    text = json.dumps(_directory(found, names, words), separators=(",", ":"))
+    text = json.dumps(_directory(found, names, words), separators=(",", ":"), sort_keys=True)
     return base64.b64encode(gzip.compress(text.encode(), compresslevel=4, mtime=0)).decode()
 
 

@@ -1,6 +1,7 @@
 """Asks the library each question that the data can answer. Nodes are given by their codes."""
 
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,7 @@ from scipy import sparse
 
 from ... import describe
 from ...data import Events, Graph
-from ...data.internal import adjacency_of
+from ...data.internal import adjacency_of, nodes_of
 from ...predict.learning.horizon import Horizon
 from .activity import Activity, Counts
 from .changes import Changes, Trends, find_changes, find_trends
@@ -18,6 +19,7 @@ from .forecasts import Forecast, forecast
 from .pairs import regulars
 from .partners import neighbours, new_partners, usual_partners
 from .questions import Questions
+from .sharing import run_all
 from .teams import Teams, find_teams
 
 __all__ = ["Findings", "Questions", "gather"]
@@ -86,29 +88,49 @@ def _of_events(events: Events, questions: Questions) -> Findings:
     if not n_groups:
         return found
 
-    found.teams = find_teams(events, questions)
     if together is not None:
         found.regulars = regulars(together)
     if n_groups < MIN_GROUPS:
-        found.obstacle = "few events"
+        found.obstacle, found.teams = "few events", find_teams(events, questions)
         if together is not None:
             found.partners["neighbours"] = neighbours(together)
-        return found
-
-    found.obstacle = "one time" if not clock.runs else "too large" if together is None else None
-    found.completion = complete(events, activity, questions.n_jobs)
-    if together is not None:
-        found.partners["usual"] = usual_partners(found.completion.completer, together, activity)
-    if together is not None and clock.runs:
-        sizes = [size for size in sorted({2, questions.size}) if size <= events.sizes.max()]
-        found.forecasts = [forecast(events, size, questions, together, activity, clock) for size in sizes]
-        if found.forecasts[0].verdict == "sound":
-            found.partners["new"] = new_partners(found.forecasts[0], together, activity)
-    if clock.has_times and clock.runs:
-        found.trends = find_trends(events, clock, activity, found.labels)
-        if found.teams.are_distinct and len(clock.starts) > 1:
-            found.changes = find_changes(events, clock, activity, found.labels, questions.n_jobs)
+    else:
+        found.obstacle = "one time" if not clock.runs else "too large" if together is None else None
+        _answer(events, clock, activity, together, found)
     return found
+
+
+def _answer(
+    events: Events, clock: Clock, activity: Activity, together: sparse.csr_array | None, found: Findings
+) -> None:
+    """Add the answers to all three questions."""
+    questions = found.questions
+
+    def which_teams() -> None:
+        found.teams = find_teams(events, questions)
+        if clock.has_times and clock.runs:
+            found.trends = find_trends(events, clock, activity, found.labels)
+            if found.teams.are_distinct and len(clock.starts) > 1:
+                found.changes = find_changes(events, clock, activity, found.labels, questions.n_jobs)
+
+    def who_else() -> None:
+        found.completion = complete(events, activity, questions.n_jobs)
+        if together is not None:
+            found.partners["usual"] = usual_partners(found.completion.completer, together, activity)
+
+    def who_meets(size: int) -> None:
+        own = forecast(events, size, questions, together, activity, clock)
+        found.forecasts.append(own)
+        if size == 2 and own.verdict == "sound":
+            found.partners["new"] = new_partners(own, together, activity)
+
+    sizes = [
+        size for size in sorted({2, questions.size}) if size <= events.sizes.max() and not found.obstacle
+    ]
+    # pandas builds its table of labels at the first look-up, which two threads must not do at once.
+    nodes_of(events).positions(events.nodes[:1])
+    run_all([which_teams, who_else, *(partial(who_meets, size) for size in sizes)], questions.n_jobs)
+    found.forecasts.sort(key=lambda own: own.size)
 
 
 def _count_pairs(events: Events, found: Findings) -> sparse.csr_array | None:
