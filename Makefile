@@ -29,7 +29,7 @@ format: $(VENV)/checks
 	$(RUN) ruff check --fix
 
 build: $(VENV)/base
-	$(RUN) maturin develop --release --locked --quiet
+	PIP_QUIET=1 $(RUN) maturin develop --release --locked --quiet
 
 # The wheel, the source distribution and the git repository, each in a clean environment.
 test-installs: $(VENV)/base
