@@ -17,6 +17,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 import triadic as td
+from triadic.data.internal import members_of, times_of
 
 ROOT = Path(__file__).parents[1]
 DATA = Path(os.environ.get("TRIADIC_DATA", ROOT.parent / "shared" / "data"))
@@ -62,6 +63,22 @@ def load(name: str, max_size: int | None = None) -> td.Events:
     if (folder := data_path("events", name)).is_dir():
         return td.read_events(folder, max_size=max_size)
     return td.read_events(data_path("logs", f"{name}.csv.gz"), ignore_case=False, max_size=max_size)
+
+
+def log_names() -> list[str]:
+    """Every log, also those without times."""
+    return sorted({*DOMAINS, "congress-bills"})
+
+
+def enlarged(events: td.Events, copies: int) -> td.Events:
+    """Return copies of the events that run side by side, and share only the busiest 1% of the nodes."""
+    members, n = members_of(events).astype(np.int64), len(events.nodes)
+    is_own = np.ones(n, bool)
+    is_own[np.argsort(np.bincount(members, minlength=n))[-(n // 100 + 1) :]] = False
+    nodes = np.concatenate([members + n * copy * is_own[members] for copy in range(copies)])
+    rows = np.repeat(np.arange(copies * len(events)), np.tile(events.sizes, copies))
+    times = times_of(events)[rows % len(events)]
+    return td.as_events(pd.DataFrame({"event": rows, "node": nodes, "time": times}))
 
 
 def fresh(data: Any) -> Any:

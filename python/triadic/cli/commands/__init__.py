@@ -1,12 +1,11 @@
 """What each command does: read, make one library call, and show the result."""
 
-import sys
 from argparse import Namespace
 from collections.abc import Callable
 from importlib import import_module
 
 from ... import _core
-from ..terminal import clear_progress, show_progress
+from ..terminal import Report
 from .output import check_output
 
 Command = Callable[[Namespace], None]
@@ -28,11 +27,10 @@ def load(name: str) -> Command:
     return getattr(import_module(f".{_MODULES[name]}", __name__), name)
 
 
-def run(command: Command, arguments: Namespace) -> None:
+def run(command: Command, arguments: Namespace, report: Report | None) -> None:
     check_output(arguments)
-    _core.set_progress(show_progress if sys.stderr.isatty() else None)
+    _core.set_progress(report)
     try:
         command(arguments)
     finally:
         _core.set_progress(None)
-        clear_progress()
