@@ -14,7 +14,7 @@ use triadic::propose::{Cliques, Kind, Query, Source, count_triangles};
 use triadic::scorer::{Linear, Scorer};
 use triadic::select::top;
 use triadic::solver::{Logistic, Loss, Newton, Penalty, Stop};
-use triadic::volterra::Problem;
+use triadic::volterra::{Method, Problem, Settings};
 
 /// Like tags: a few hubs, a long tail, and groups of two to five.
 fn tags() -> Projection {
@@ -55,14 +55,17 @@ fn enumeration(criterion: &mut Criterion) {
 
 fn volterra(criterion: &mut Criterion) {
     let (projection, job, penalty) = (tags(), Job::new(1), Penalty { l1: 0.0, ridge: 1.0 });
-    let weights = [projection.group_weights(f64::INFINITY, None)];
-    let problem = Problem::new(&projection, 2, &weights, penalty, Shard::WHOLE).unwrap();
+    let weights = [f64::INFINITY, 0.25, 0.06].map(|half_life| projection.group_weights(half_life, None));
+    let stop = Stop { tolerance: 1e-4, max_steps: 100 };
+    let settings = Settings { order: 2, penalty, method: Method::Newton, stop, shard: Shard::WHOLE };
+    let problem = Problem::<4>::new(&projection, &weights, settings, &job).unwrap();
     let (mut designer, node, incident) = (problem.designer(), 1500, projection.graph.incident());
-    let mut build = || designer.build(node, incident[node as usize].iter().map(|edge| edge.0), &job).unwrap();
+    let mut build =
+        || designer.build(node, incident[node as usize].iter().rev().map(|edge| edge.0), &job).unwrap();
     let design = build();
-    let mut loss = Logistic::new(&design.pattern, &design.trials[0], &design.hits[0]);
-    let (zeros, mut gradient) = (vec![0.0; design.terms.len()], vec![0.0; design.terms.len()]);
-    let (mut newton, stop) = (Newton::default(), Stop { tolerance: 1e-4, max_steps: 100 });
+    let mut loss = Logistic::<f32, 4>::new(&design.pattern, &design.trials[0], &design.hits[0]);
+    let zeros = vec![[0.0; 4]; design.terms.len()];
+    let (mut gradient, mut newton) = (zeros.clone(), Newton::default());
 
     let mut group = criterion.benchmark_group("volterra");
     group.throughput(Throughput::Elements(design.pattern.rows().map(|row| row.len() as u64).sum()));

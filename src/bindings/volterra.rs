@@ -15,7 +15,7 @@ use crate::data::projection::Projection;
 use crate::ensure;
 use crate::job::Shard;
 use crate::solver::{Newton, Penalty, Squared, Stop};
-use crate::volterra::{self, Kernels, LargestKernel, LogKernels, Method, Problem, Term};
+use crate::volterra::{self, Kernels, LargestKernel, LogKernels, Method, Term};
 
 /// How events are weighted: one model is fitted for each half-life.
 #[derive(FromPyObject)]
@@ -95,7 +95,7 @@ pub fn lasso<'py>(
     let stop = Stop { tolerance: 1e-4 * l1, max_steps: 500 };
     run(py, "selecting terms", gram.len(), Some(1), |job| {
         let mut loss = Squared::new(&gram, &correlations)?;
-        Newton::default().minimize(&mut loss, Penalty { l1, ridge: 0.0 }, stop, &mut theta, job)
+        Newton::default().minimize(&mut loss, Penalty { l1, ridge: 0.0 }, stop, theta.as_chunks_mut().0, job)
     })?;
     Ok(theta.into_pyarray(py))
 }
@@ -130,9 +130,10 @@ impl PyKernels {
         let Settings { order, l1, ridge, step, tol, max_iter } = settings;
         let weights = weighting.group_weights(py, &projection.0)?;
         let method = step.map_or(Method::Newton, |step| Method::Gradient { step });
+        let (penalty, stop) = (Penalty { l1, ridge }, Stop { tolerance: tol, max_steps: max_iter });
+        let settings = volterra::Settings { order, penalty, method, stop, shard };
         let kernels = run(py, "fitting kernels", LARGE, n_jobs, |job| {
-            let problem = Problem::new(&projection.0, order, &weights, Penalty { l1, ridge }, shard)?;
-            problem.fit(method, Stop { tolerance: tol, max_steps: max_iter }, job)
+            volterra::fit(&projection.0, &weights, settings, job)
         })?;
         Ok(Self(Arc::new(kernels)))
     }
@@ -171,6 +172,6 @@ impl PyKernels {
     }
 
     fn largest(&self, projection: &PyProjection) -> PyScorer {
-        PyScorer::new(&projection.0, LargestKernel(Arc::clone(&self.0)))
+        PyScorer::new(&projection.0, LargestKernel::new(Arc::clone(&self.0)))
     }
 }

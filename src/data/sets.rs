@@ -159,7 +159,7 @@ impl Sets {
 
     /// Writes a value for each set. Triangles get a copy of the loop in which the size is a constant.
     #[inline(always)]
-    pub fn fill<T>(&self, values: &mut [T], value: impl Fn(&[u32], &[u32]) -> T) {
+    pub fn fill<T>(&self, values: &mut [T], mut value: impl FnMut(&[u32], &[u32]) -> T) {
         if self.size == 3 {
             for (slot, (nodes, edges)) in values.iter_mut().zip(self.triangles()) {
                 *slot = value(nodes, edges);

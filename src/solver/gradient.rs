@@ -2,24 +2,25 @@
 
 use multiversion::multiversion;
 
-use super::{Loss, Penalty, dot};
+use super::lanes::dot;
+use super::{Loss, Penalty};
 use crate::error::Result;
 use crate::job::Job;
 
 /// Takes one step for each entry of `moves`, and adds to it the step's squared length.
-pub fn proximal_gradient(
-    loss: &mut impl Loss,
+pub fn proximal_gradient<const N: usize>(
+    loss: &mut impl Loss<N>,
     penalty: Penalty,
     step: f64,
-    theta: &mut [f64],
+    theta: &mut [[f64; N]],
     moves: &mut [f64],
     job: &Job,
 ) -> Result<()> {
-    let mut gradient = vec![0.0; theta.len()];
+    let mut gradient = vec![[0.0; N]; theta.len()];
     for squared_length in moves {
         job.check()?;
         loss.gradient(theta, &mut gradient);
-        *squared_length += descend(theta, &mut gradient, penalty, step);
+        *squared_length += descend(theta.as_flattened_mut(), gradient.as_flattened_mut(), penalty, step);
     }
     Ok(())
 }
@@ -30,5 +31,6 @@ fn descend(theta: &mut [f64], gradient: &mut [f64], penalty: Penalty, step: f64)
         let next = penalty.shrink(*theta - step * *gradient, step);
         (*theta, *gradient) = (next, next - *theta);
     }
-    dot(gradient, gradient)
+    let moves = gradient.as_chunks::<1>().0;
+    dot(moves, moves)[0]
 }

@@ -5,17 +5,20 @@
 //! step. Coefficients that it takes across zero stop at zero. Unlike coordinate descent, this is
 //! not slowed by the near collinearity of an intercept, single nodes and their pairs.
 
+use std::array::from_fn;
+
 use multiversion::multiversion;
 
-use super::{Loss, Penalty, dot};
+use super::lanes::{Real, dot, plus, sum_terms};
+use super::step::Step;
+use super::{Loss, Penalty};
 use crate::error::Result;
 use crate::job::Job;
 
-/// Conjugate gradients stop once the residual has shrunk by this factor.
-const FORCING: f64 = 0.1;
-const MAX_INNER_STEPS: usize = 200;
 /// The share of the predicted decrease that a step must achieve.
 const ARMIJO: f64 = 1e-3;
+/// A step that must be shorter than this is given up.
+const MIN_LENGTH: f64 = 1e-18;
 /// Changes of the objective below this share of it are rounding.
 const ROUNDING: f64 = 1e-13;
 
@@ -26,142 +29,110 @@ pub struct Stop {
     pub max_steps: usize,
 }
 
-/// The method's buffers, reusable between problems.
+/// The method's buffers, reusable between problems. A lane that has finished waits for the others.
 #[derive(Debug, Default)]
-pub struct Newton {
-    gradient: Vec<f64>,
-    slopes: Vec<f64>,
-    diagonal: Vec<f64>,
-    /// The inverse of the Hessian's diagonal on the working set, and zero outside it.
-    scaling: Vec<f64>,
-    step: Vec<f64>,
-    residual: Vec<f64>,
-    scaled: Vec<f64>,
-    direction: Vec<f64>,
-    product: Vec<f64>,
-    trial: Vec<f64>,
+pub struct Newton<T, const N: usize> {
+    gradient: Vec<[f64; N]>,
+    slopes: Vec<[f64; N]>,
+    trial: Vec<[f64; N]>,
+    step: Step<T, N>,
 }
 
-impl Newton {
-    /// Improves `theta` in place. Returns the steps taken, or `None` if it did not converge.
+impl<T: Real, const N: usize> Newton<T, N> {
+    /// Improves `theta` in place. Returns the most steps that a lane took, or `None` if one did not converge.
     pub fn minimize(
         &mut self,
-        loss: &mut impl Loss,
+        loss: &mut impl Loss<N, Rough = T>,
         penalty: Penalty,
         stop: Stop,
-        theta: &mut [f64],
+        theta: &mut [[f64; N]],
         job: &Job,
     ) -> Result<Option<usize>> {
-        let Self { gradient, slopes, diagonal, scaling, step, residual, scaled, direction, product, trial } =
-            self;
-        for buffer in [gradient, slopes, diagonal, scaling, step, residual, scaled, direction, product, trial]
-        {
-            buffer.resize(theta.len(), 0.0);
+        for buffer in [&mut self.gradient, &mut self.slopes, &mut self.trial] {
+            buffer.resize(theta.len(), [0.0; N]);
         }
-        let mut objective = loss.expand(theta, &mut self.gradient) + penalty.value(theta);
-        // Levenberg-Marquardt damping, relative to the diagonal; it grows where steps get cut.
-        let mut damping = 0.0;
-        for steps in 0..=stop.max_steps {
-            for ((slope, &theta), &gradient) in self.slopes.iter_mut().zip(&*theta).zip(&self.gradient) {
-                *slope = penalty.slope(theta, gradient);
-            }
-            if self.slopes.iter().all(|slope| slope.abs() <= stop.tolerance) {
-                return Ok(Some(steps));
-            }
-            if steps == stop.max_steps {
-                break;
-            }
-            loss.hessian_diagonal(&mut self.diagonal);
-            solve(self, loss, penalty, damping, theta, job)?;
-            let Some((length, lower)) = self.search_line(loss, penalty, theta, objective, job)? else {
-                break;
-            };
-            theta.copy_from_slice(&self.trial);
-            objective = lower;
-            damping = if length < 1.0 { (damping * 4.0_f64).max(1e-3) } else { damping / 8.0 };
-        }
-        Ok(None)
+        minimize(self, loss, penalty, stop, theta, job)
     }
 
-    /// Halves the step until the objective falls enough, and leaves the loss expanded there.
+    /// Halves each lane's step until its objective falls enough, and leaves the loss expanded there.
+    /// Returns the lengths, which are zero where no step helps, and the objectives.
+    #[inline(always)]
     fn search_line(
         &mut self,
-        loss: &mut impl Loss,
+        loss: &mut impl Loss<N>,
         penalty: Penalty,
-        theta: &[f64],
-        objective: f64,
+        theta: &[[f64; N]],
+        objective: [f64; N],
         job: &Job,
-    ) -> Result<Option<(f64, f64)>> {
-        for length in (0..60).map(|halvings| 0.5_f64.powi(halvings)) {
+    ) -> Result<([f64; N], [f64; N])> {
+        let mut lengths = [1.0; N];
+        loop {
             job.check()?;
-            for (index, (trial, moved)) in self.trial.iter_mut().zip(&mut self.product).enumerate() {
-                let next = theta[index] + length * self.step[index];
-                let side = if theta[index] == 0.0 { -self.slopes[index] } else { theta[index] };
-                *trial = if penalty.l1 > 0.0 && next * side <= 0.0 { 0.0 } else { next };
-                *moved = *trial - theta[index];
+            let inputs = theta.iter().zip(self.step.values.iter().zip(&self.slopes));
+            // The old gradient has served, and its place takes the moves.
+            for ((trial, moved), (theta, (step, slope))) in
+                self.trial.iter_mut().zip(&mut self.gradient).zip(inputs)
+            {
+                *trial = from_fn(|lane| {
+                    let next = theta[lane] + lengths[lane] * step[lane].into();
+                    let side = if theta[lane] == 0.0 { -slope[lane] } else { theta[lane] };
+                    if penalty.l1 > 0.0 && next * side <= 0.0 { 0.0 } else { next }
+                });
+                *moved = from_fn(|lane| trial[lane] - theta[lane]);
             }
-            let predicted = dot(&self.slopes, &self.product).min(0.0);
-            let lower = loss.expand(&self.trial, &mut self.gradient) + penalty.value(&self.trial);
-            if lower <= objective + ARMIJO * predicted + ROUNDING * objective.abs() {
-                return Ok(Some((length, lower)));
+            let predicted = dot(&self.slopes, &self.gradient);
+            let lower = plus(loss.expand(&self.trial, &mut self.gradient), penalty.value(&self.trial));
+            let tried = lengths;
+            for (lane, length) in lengths.iter_mut().enumerate() {
+                let slack = ARMIJO * predicted[lane].min(0.0) + ROUNDING * objective[lane].abs();
+                let is_enough = lower[lane] <= objective[lane] + slack;
+                if !is_enough {
+                    *length = if *length > MIN_LENGTH { *length / 2.0 } else { 0.0 };
+                }
+            }
+            if lengths == tried {
+                return Ok((lengths, lower));
             }
         }
-        Ok(None)
     }
 }
 
-/// Solves `(H + ridge + damping) step = -slopes` on the working set.
 #[multiversion(targets("x86_64+avx2"))]
-fn solve<L: Loss>(
-    newton: &mut Newton,
+fn minimize<const N: usize, L: Loss<N>>(
+    newton: &mut Newton<L::Rough, N>,
     loss: &mut L,
     penalty: Penalty,
-    damping: f64,
-    theta: &[f64],
+    stop: Stop,
+    theta: &mut [[f64; N]],
     job: &Job,
-) -> Result<()> {
-    let n = theta.len();
-    let Newton { slopes, diagonal, scaling, step, residual, scaled, direction, product, .. } = newton;
-    let (slopes, diagonal, scaling) = (&slopes[..n], &mut diagonal[..n], &mut scaling[..n]);
-    let (step, residual, scaled) = (&mut step[..n], &mut residual[..n], &mut scaled[..n]);
-    let (direction, product) = (&mut direction[..n], &mut product[..n]);
-
-    for i in 0..n {
-        // Without a ridge a flat coefficient could jump arbitrarily far; its slope bounds that.
-        let added =
-            (penalty.ridge + damping * diagonal[i]).max(0.1 * slopes[i].abs() - diagonal[i]).max(1e-12);
-        let working = theta[i] != 0.0 || slopes[i] != 0.0 || penalty.l1 == 0.0;
-        scaling[i] = if working { 1.0 / (diagonal[i] + added) } else { 0.0 };
-        diagonal[i] = added;
-        step[i] = 0.0;
-        residual[i] = -slopes[i];
-        direction[i] = scaling[i] * residual[i];
+) -> Result<Option<usize>> {
+    let mut objective = plus(loss.expand(theta, &mut newton.gradient), penalty.value(theta));
+    // Levenberg-Marquardt damping, relative to the diagonal; it grows where steps get cut.
+    let (mut damping, mut is_stuck) = ([0.0; N], [false; N]);
+    for steps in 0..=stop.max_steps {
+        let inputs = theta.as_flattened().iter().zip(newton.gradient.as_flattened());
+        for (slope, (&theta, &gradient)) in newton.slopes.as_flattened_mut().iter_mut().zip(inputs) {
+            *slope = penalty.slope(theta, gradient);
+        }
+        let n_met =
+            sum_terms(&newton.slopes, &newton.slopes, |slope, _| f64::from(slope.abs() <= stop.tolerance));
+        let is_converged = n_met.map(|count| count == theta.len() as f64);
+        let is_running = from_fn(|lane| !is_converged[lane] && !is_stuck[lane]);
+        if steps == stop.max_steps || is_running == [false; N] {
+            return Ok((is_converged == [true; N]).then_some(steps));
+        }
+        newton.step.prepare(loss, penalty, damping, theta, &newton.slopes);
+        newton.step.solve(loss, is_running, job)?;
+        let lengths;
+        (lengths, objective) = newton.search_line(loss, penalty, theta, objective, job)?;
+        theta.copy_from_slice(&newton.trial);
+        is_stuck = from_fn(|lane| is_stuck[lane] || lengths[lane] == 0.0);
+        damping =
+            from_fn(
+                |lane| {
+                    if lengths[lane] < 1.0 { (damping[lane] * 4.0).max(1e-3) } else { damping[lane] / 8.0 }
+                },
+            );
     }
-    let mut norm = dot(residual, direction);
-    let enough = FORCING * FORCING * norm;
-    for _ in 0..MAX_INNER_STEPS {
-        job.check()?;
-        loss.hessian_times(direction, product);
-        for i in 0..n {
-            product[i] += diagonal[i] * direction[i];
-        }
-        let curvature = dot(direction, product);
-        if curvature <= 0.0 {
-            break;
-        }
-        let length = norm / curvature;
-        for i in 0..n {
-            step[i] += length * direction[i];
-            residual[i] -= length * product[i];
-            scaled[i] = scaling[i] * residual[i];
-        }
-        let previous = std::mem::replace(&mut norm, dot(residual, scaled));
-        if norm <= enough {
-            break;
-        }
-        for i in 0..n {
-            direction[i] = scaled[i] + norm / previous * direction[i];
-        }
-    }
-    Ok(())
+    Ok(None)
 }

@@ -3,6 +3,10 @@
 //! Rows of equal length are stored together. Inner loops then have a fixed trip count, which the
 //! compiler unrolls for the common lengths and the branch predictor learns for the others.
 
+use multiversion::multiversion;
+
+use super::lanes::{Real, plus, sum, times};
+
 /// Rows that all hold `width` columns.
 #[derive(Clone, Debug, Default)]
 struct Run {
@@ -43,15 +47,15 @@ macro_rules! for_each_row {
 /// Lets [`for_each_row`] split shared and mutable slices alike.
 struct Rest<S>(S);
 
-impl<'a> Rest<&'a [f64]> {
-    fn split(self, at: usize) -> (&'a [f64], Self) {
+impl<'a, T> Rest<&'a [T]> {
+    fn split(self, at: usize) -> (&'a [T], Self) {
         let (here, rest) = self.0.split_at(at);
         (here, Self(rest))
     }
 }
 
-impl<'a> Rest<&'a mut [f64]> {
-    fn split(self, at: usize) -> (&'a mut [f64], Self) {
+impl<'a, T> Rest<&'a mut [T]> {
+    fn split(self, at: usize) -> (&'a mut [T], Self) {
         let (here, rest) = self.0.split_at_mut(at);
         (here, Self(rest))
     }
@@ -62,51 +66,46 @@ impl<'a> Rest<&'a mut [f64]> {
 struct Checked<V>(V);
 
 #[allow(unsafe_code)]
-impl Checked<&[f64]> {
+impl<T: Real, const N: usize> Checked<&[[T; N]]> {
     #[inline(always)]
-    fn gather(&self, row: &[u32]) -> f64 {
+    fn gather(&self, row: &[u32]) -> [T; N] {
         // SAFETY: `row` belongs to the pattern whose `check` made `self`.
         let entry = |column: u32| unsafe { *self.0.get_unchecked(column as usize) };
         // Four chains, so that a long row is not bound by the latency of addition.
         let (quads, rest) = row.as_chunks::<4>();
-        let tail = rest.iter().fold(entry(0), |sum, &column| sum + entry(column));
+        let tail = rest.iter().fold(entry(0), |sum, &column| plus(sum, entry(column)));
         let Some((first, quads)) = quads.split_first() else { return tail };
-        let mut sums = first.map(entry);
+        let mut sums = [entry(first[0]), entry(first[1]), entry(first[2]), entry(first[3])];
         for quad in quads {
-            for lane in 0..4 {
-                sums[lane] += entry(quad[lane]);
+            for chain in 0..4 {
+                sums[chain] = plus(sums[chain], entry(quad[chain]));
             }
         }
-        tail + ((sums[0] + sums[1]) + (sums[2] + sums[3]))
+        plus(tail, plus(plus(sums[0], sums[1]), plus(sums[2], sums[3])))
     }
 }
 
 #[allow(unsafe_code)]
-impl Checked<&mut [f64]> {
+impl<T: Real, const N: usize> Checked<&mut [[T; N]]> {
     #[inline(always)]
-    fn scatter(&mut self, row: &[u32], value: f64) {
+    fn scatter(&mut self, row: &[u32], value: [T; N]) {
         for &column in row {
             // SAFETY: `row` belongs to the pattern whose `check` made `self`.
-            unsafe { *self.0.get_unchecked_mut(column as usize) += value };
+            let sum = unsafe { self.0.get_unchecked_mut(column as usize) };
+            *sum = plus(*sum, value);
         }
     }
 }
 
 impl Pattern {
-    /// Appends a row. Append rows of equal length one after the other.
-    #[inline]
-    pub fn push(&mut self, columns: &[u32]) {
+    /// Appends rows of one length, given all their columns.
+    pub fn push_rows(&mut self, n_rows: usize, columns: Vec<u32>) {
         self.last_column = columns.iter().fold(self.last_column, |last, &column| last.max(column));
-        match self.runs.last_mut() {
-            Some(run) if run.width == columns.len() => {
-                run.n_rows += 1;
-                run.columns.extend_from_slice(columns);
-            }
-            _ => self.runs.push(Run { width: columns.len(), n_rows: 1, columns: columns.to_vec() }),
-        }
+        let width = columns.len().checked_div(n_rows).unwrap_or(0);
+        self.runs.push(Run { width, n_rows, columns });
     }
 
-    fn check<V: AsRef<[f64]>>(&self, vector: V) -> Checked<V> {
+    fn check<T, V: AsRef<[T]>>(&self, vector: V) -> Checked<V> {
         assert!((self.last_column as usize) < vector.as_ref().len());
         Checked(vector)
     }
@@ -122,32 +121,57 @@ impl Pattern {
     }
 
     /// `product = X vector`.
-    pub fn times(&self, vector: &[f64], product: &mut [f64]) {
-        let vector = self.check(vector);
-        for_each_row!(self, Rest(product), |row, value| {
-            *value = vector.gather(row);
-        });
+    pub fn times<T: Real, const N: usize>(&self, vector: &[[T; N]], product: &mut [[T; N]]) {
+        gather_rows(self, vector, product);
     }
 
     /// `product = Xᵀ vector`.
-    pub fn transposed_times(&self, vector: &[f64], product: &mut [f64]) {
-        product.fill(0.0);
-        let mut sums = self.check(&mut *product);
-        for_each_row!(self, Rest(vector), |row, value| {
-            sums.scatter(row, *value);
-        });
-        product[0] = super::sum(vector);
+    pub fn transposed_times<T: Real, const N: usize>(&self, vector: &[[T; N]], product: &mut [[T; N]]) {
+        scatter_rows(self, vector, product);
     }
 
     /// `product = Xᵀ diag(weights) X vector`, in one pass.
-    pub fn gram_times(&self, weights: &[f64], vector: &[f64], product: &mut [f64]) {
-        product.fill(0.0);
-        let (vector, mut sums, mut total) = (self.check(vector), self.check(&mut *product), 0.0);
-        for_each_row!(self, Rest(weights), |row, weight| {
-            let value = weight * vector.gather(row);
-            total += value;
-            sums.scatter(row, value);
-        });
-        product[0] = total;
+    pub fn gram_times<T: Real, const N: usize>(
+        &self,
+        weights: &[[T; N]],
+        vector: &[[T; N]],
+        product: &mut [[T; N]],
+    ) {
+        gather_and_scatter_rows(self, weights, vector, product);
     }
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn gather_rows<T: Real, const N: usize>(pattern: &Pattern, vector: &[[T; N]], product: &mut [[T; N]]) {
+    let vector = pattern.check(vector);
+    for_each_row!(pattern, Rest(product), |row, value| {
+        *value = vector.gather(row);
+    });
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn scatter_rows<T: Real, const N: usize>(pattern: &Pattern, vector: &[[T; N]], product: &mut [[T; N]]) {
+    product.fill([T::zero(); N]);
+    let mut sums = pattern.check(&mut *product);
+    for_each_row!(pattern, Rest(vector), |row, value| {
+        sums.scatter(row, *value);
+    });
+    product[0] = sum(vector);
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn gather_and_scatter_rows<T: Real, const N: usize>(
+    pattern: &Pattern,
+    weights: &[[T; N]],
+    vector: &[[T; N]],
+    product: &mut [[T; N]],
+) {
+    product.fill([T::zero(); N]);
+    let (vector, mut sums, mut total) = (pattern.check(vector), pattern.check(&mut *product), [T::zero(); N]);
+    for_each_row!(pattern, Rest(weights), |row, weight| {
+        let value = times(*weight, vector.gather(row));
+        total = plus(total, value);
+        sums.scatter(row, value);
+    });
+    product[0] = total;
 }

@@ -14,9 +14,10 @@ fn soft_threshold(value: f64, threshold: f64) -> f64 {
 
 impl Penalty {
     #[inline(always)]
-    pub fn value(self, theta: &[f64]) -> f64 {
-        let absolute = if self.l1 > 0.0 { theta.iter().map(|value| value.abs()).sum() } else { 0.0 };
-        self.l1 * absolute + 0.5 * self.ridge * super::dot(theta, theta)
+    pub fn value<const N: usize>(self, theta: &[[f64; N]]) -> [f64; N] {
+        super::lanes::sum_terms(theta, theta, |theta, _| {
+            self.l1 * theta.abs() + 0.5 * self.ridge * theta * theta
+        })
     }
 
     /// The proximal map for a gradient step of length `step`.

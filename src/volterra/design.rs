@@ -1,27 +1,31 @@
 //! One node's design, with all events that look alike from that node merged into one row.
 //!
 //! Only an event's intersection with the node's neighbours matters. Taking the neighbours in turn
-//! moves each of their groups one step down a trie of intersections, so that groups end on the same
-//! trie node exactly when their intersections are equal: nothing is hashed, and groups that miss
-//! the neighbourhood are never visited. Terms are numbered in the same sweep.
+//! moves each of their branches of the [`GroupTree`] one step down a trie of intersections, so that
+//! groups end on the same trie node exactly when their intersections are equal: nothing is hashed, and
+//! groups that miss the neighbourhood are never visited. Terms are numbered in the same sweep.
+
+use std::array::from_fn;
 
 use super::Term;
+use super::tree::{GroupTree, Weights};
 use crate::NONE;
-use crate::data::projection::Projection;
+use crate::data::projection::choose;
 use crate::error::Result;
 use crate::job::Job;
 use crate::lists::Lists;
 use crate::solver::Pattern;
+use crate::solver::lanes::plus;
 
 #[derive(Debug)]
-pub struct Design {
+pub struct Design<const N: usize> {
     /// What each column stands for; the first is the intercept.
     pub terms: Vec<Term>,
     pub pattern: Pattern,
-    /// For each weighting and row, the weight of the row's events.
-    pub trials: Vec<Vec<f64>>,
+    /// For each `N` weightings and each row, the weight of the row's events.
+    pub trials: Vec<Vec<[f64; N]>>,
     /// The same, for the events that hold the node.
-    pub hits: Vec<Vec<f64>>,
+    pub hits: Vec<Vec<[f64; N]>>,
 }
 
 /// The child that a trie node or a term got in the sweep of one neighbour.
@@ -41,17 +45,16 @@ struct Prefix {
     /// The columns that the last member adds; those below the highest order come first.
     columns: (u32, u32),
     n_extendable: u32,
+    /// The groups whose whole intersection this is.
+    n_groups: u32,
 }
 
 /// One worker's buffers.
-pub struct Designer<'a> {
-    projection: &'a Projection,
+pub struct Designer<'a, const N: usize> {
+    tree: &'a GroupTree<'a, N>,
     order: usize,
-    /// The weight of each group, for each weighting.
-    weights: &'a [Vec<f64>],
-    totals: Vec<f64>,
-    prefix_of_group: Vec<u32>,
-    touched: Vec<u32>,
+    /// Zero, but for the branches of the current node's neighbours.
+    prefix_of_branch: Vec<u32>,
     prefixes: Vec<Prefix>,
     prefix_children: Vec<Child>,
     columns: Vec<u32>,
@@ -60,15 +63,12 @@ pub struct Designer<'a> {
     highest: Vec<u32>,
 }
 
-impl<'a> Designer<'a> {
-    pub fn new(projection: &'a Projection, order: usize, weights: &'a [Vec<f64>]) -> Self {
+impl<'a, const N: usize> Designer<'a, N> {
+    pub fn new(tree: &'a GroupTree<N>, order: usize) -> Self {
         Self {
-            projection,
+            tree,
             order,
-            weights,
-            totals: weights.iter().map(|weights| weights.iter().sum()).collect(),
-            prefix_of_group: vec![0; projection.groups.len()],
-            touched: vec![0; projection.groups.len() + 1],
+            prefix_of_branch: vec![0; tree.branches.len()],
             prefixes: Vec::new(),
             prefix_children: Vec::new(),
             columns: Vec::new(),
@@ -78,10 +78,17 @@ impl<'a> Designer<'a> {
         }
     }
 
-    /// `neighbors` must ascend.
-    pub fn build(&mut self, node: u32, neighbors: impl Iterator<Item = u32>, job: &Job) -> Result<Design> {
+    /// `neighbors` must descend.
+    pub fn build(
+        &mut self,
+        node: u32,
+        neighbors: impl Iterator<Item = u32> + Clone,
+        job: &Job,
+    ) -> Result<Design<N>> {
+        let tree = self.tree;
         self.prefixes.clear();
-        self.prefixes.push(Prefix { parent: NONE, depth: 0, columns: (0, 1), n_extendable: 1 });
+        let n_groups = tree.branches[0].n_groups;
+        self.prefixes.push(Prefix { parent: NONE, depth: 0, columns: (0, 1), n_extendable: 1, n_groups });
         self.prefix_children.clear();
         self.prefix_children.push(NO_CHILD);
         self.columns.clear();
@@ -90,42 +97,60 @@ impl<'a> Designer<'a> {
         self.term_children.clear();
         self.term_children.push(NO_CHILD);
 
-        let mut n_touched = 0;
-        for neighbor in neighbors {
+        for neighbor in neighbors.clone() {
             job.check()?;
-            for &group in &self.projection.memberships[neighbor as usize] {
-                let prefix = self.prefix_of_group[group as usize];
-                self.touched[n_touched] = group;
-                n_touched += usize::from(prefix == 0);
+            for branch in tree.branches_of(neighbor) {
+                let prefix = tree.nearest_above(branch, &self.prefix_of_branch);
                 if self.prefix_children[prefix as usize].neighbor != neighbor {
                     self.extend(prefix, neighbor);
                 }
-                self.prefix_of_group[group as usize] = self.prefix_children[prefix as usize].index;
+                let (child, n_groups) =
+                    (self.prefix_children[prefix as usize].index, tree.branches[branch].n_groups);
+                self.prefixes[prefix as usize].n_groups -= n_groups;
+                self.prefixes[child as usize].n_groups += n_groups;
+                self.prefix_of_branch[branch] = child;
             }
         }
-        let (pattern, row_of_prefix) = self.rows(n_touched);
-        let row_of = |group: u32| row_of_prefix[self.prefix_of_group[group as usize] as usize] as usize;
-        let sum_by_row = |groups: &[u32]| -> Vec<Vec<f64>> {
-            let rows: Vec<usize> = groups.iter().map(|&group| row_of(group)).collect();
-            let sum = |weights: &Vec<f64>| {
-                let mut sums = vec![0.0; pattern.n_rows()];
-                for (&row, &group) in rows.iter().zip(groups) {
-                    sums[row] += weights[group as usize];
-                }
-                sums
-            };
-            self.weights.iter().map(sum).collect()
-        };
-        let hits = sum_by_row(&self.projection.memberships[node as usize]);
-        let mut trials = sum_by_row(&self.touched[..n_touched]);
-        for ((trials, hits), total) in trials.iter_mut().zip(&hits).zip(&self.totals) {
-            // Row 0 holds the groups that were never visited.
-            trials[0] = (total - trials.iter().sum::<f64>()).max(hits[0]);
-        }
-        for &group in &self.touched[..n_touched] {
-            self.prefix_of_group[group as usize] = 0;
+        let (pattern, prefix_of_row) = self.rows();
+        let weigh = |weights| self.weigh(weights, node, neighbors.clone(), &prefix_of_row);
+        let (trials, hits) = tree.weights.iter().map(weigh).unzip();
+        for neighbor in neighbors {
+            self.prefix_of_branch[tree.branches_of(neighbor)].fill(0);
         }
         Ok(Design { terms: std::mem::take(&mut self.terms), pattern, trials, hits })
+    }
+
+    /// Each row's trials and hits.
+    fn weigh(
+        &self,
+        weights: &Weights<N>,
+        node: u32,
+        neighbors: impl Iterator<Item = u32>,
+        prefix_of_row: &[u32],
+    ) -> (Vec<[f64; N]>, Vec<[f64; N]>) {
+        let (tree, mut trials) = (self.tree, vec![[0.0; N]; self.prefixes.len()]);
+        let mut hits = trials.clone();
+        trials[0] = weights.of_branch[0];
+        neighbors.flat_map(|neighbor| tree.branches_of(neighbor)).for_each(|branch| {
+            let sum = &mut trials[self.prefix_of_branch[branch] as usize];
+            *sum = plus(*sum, weights.of_branch[branch]);
+        });
+        // A child comes after its parent, so its sum is still whole when the parent gives that up.
+        for (child, prefix) in self.prefixes.iter().enumerate().skip(1) {
+            let parent = prefix.parent as usize;
+            trials[parent] = from_fn(|lane| trials[parent][lane] - trials[child][lane]);
+        }
+        for &group in &tree.projection.memberships[node as usize] {
+            let last = tree.last_branches[group as usize] as usize;
+            let prefix = self.prefix_of_branch[last].max(tree.nearest_above(last, &self.prefix_of_branch));
+            hits[prefix as usize] = plus(hits[prefix as usize], weights.of_group[group as usize]);
+        }
+        // The differences above may be off by a rounding error.
+        let of_row = |&prefix: &u32| {
+            let (trials, hits) = (trials[prefix as usize], hits[prefix as usize]);
+            (from_fn(|lane| trials[lane].max(hits[lane])), hits)
+        };
+        prefix_of_row.iter().map(of_row).unzip()
     }
 
     /// Gives a prefix its child for `neighbor`, and that child the columns which it adds.
@@ -156,35 +181,34 @@ impl<'a> Designer<'a> {
             depth,
             columns: (start, self.columns.len() as u32),
             n_extendable,
+            n_groups: 0,
         });
     }
 
-    /// One row for each prefix that some group ended on, shortest first.
-    fn rows(&self, n_touched: usize) -> (Pattern, Vec<u32>) {
-        let mut row_of_prefix = vec![NONE; self.prefixes.len()];
-        row_of_prefix[0] = 0;
-        for &group in &self.touched[..n_touched] {
-            row_of_prefix[self.prefix_of_group[group as usize] as usize] = 0;
-        }
-        let depths = self.prefixes.iter().map(|prefix| prefix.depth as usize);
-        let used = depths.clone().zip(0..).filter(|&(_, prefix)| row_of_prefix[prefix as usize] != NONE);
-        let by_depth: Lists<u32> = Lists::grouped(depths.max().unwrap_or(0) + 1, used);
-
-        let mut pattern = Pattern::default();
-        let mut columns = Vec::new();
-        for (row, &last) in (0..).zip(by_depth.iter().flat_map(interleaved)) {
-            row_of_prefix[last as usize] = row;
-            columns.clear();
-            let mut prefix = self.prefixes[last as usize];
-            while prefix.depth > 0 {
-                columns.extend(
-                    (prefix.columns.0..prefix.columns.1).map(|position| self.columns[position as usize]),
-                );
-                prefix = self.prefixes[prefix.parent as usize];
+    /// One row for the empty prefix and for each that some group ended on, shortest first.
+    fn rows(&self) -> (Pattern, Vec<u32>) {
+        let deepest = self.prefixes.iter().map(|prefix| prefix.depth as usize).max().unwrap_or(0);
+        let used = self.prefixes.iter().zip(0..).filter(|entry| entry.0.n_groups > 0 || entry.1 == 0);
+        let by_depth =
+            Lists::grouped(deepest + 1, used.map(|(prefix, index)| (prefix.depth as usize, index)));
+        let (mut pattern, mut prefix_of_row) =
+            (Pattern::default(), Vec::with_capacity(by_depth.items().len()));
+        for (depth, rows) in by_depth.iter().enumerate().filter(|entry| !entry.1.is_empty()) {
+            let width: f64 = (1..=self.order).map(|order| choose(depth, order)).sum();
+            let mut columns = vec![0; rows.len() * width as usize];
+            let mut slots = columns.iter_mut();
+            for &last in interleaved(rows) {
+                prefix_of_row.push(last);
+                let mut prefix = self.prefixes[last as usize];
+                for _ in 0..depth {
+                    let own = &self.columns[prefix.columns.0 as usize..prefix.columns.1 as usize];
+                    own.iter().zip(&mut slots).for_each(|(&column, slot)| *slot = column);
+                    prefix = self.prefixes[prefix.parent as usize];
+                }
             }
-            pattern.push(&columns);
+            pattern.push_rows(rows.len(), columns);
         }
-        (pattern, row_of_prefix)
+        (pattern, prefix_of_row)
     }
 }
 

@@ -15,15 +15,47 @@ pub struct NodeKernels {
 }
 
 impl NodeKernels {
-    /// Takes one vector of coefficients for each weighting, in the order of `terms`.
-    pub fn new(terms: &[Term], thetas: &[Vec<f64>]) -> Self {
-        let mut sorted: Vec<(Term, u32)> = terms.iter().copied().zip(0..).collect();
+    /// Takes the coefficients of each `N` weightings, in the order of `terms`.
+    pub fn new<const N: usize>(terms: &[Term], thetas: &[Vec<[f64; N]>], n_weightings: usize) -> Self {
+        let mut sorted: Vec<u128> =
+            terms.iter().zip(0..).map(|(term, column)| term.key() << 32 | column).collect();
         sorted.sort_unstable();
-        let mut values = Vec::with_capacity(terms.len() * thetas.len());
-        for &(_, column) in &sorted {
-            values.extend(thetas.iter().map(|theta| theta[column as usize]));
+        let columns = sorted.iter().map(|&entry| entry as u32 as usize);
+        let mut values = Vec::with_capacity(terms.len() * n_weightings);
+        for column in columns.clone() {
+            values.extend((0..n_weightings).map(|weighting| thetas[weighting / N][column][weighting % N]));
         }
-        Self { terms: sorted.iter().map(|entry| entry.0).collect(), values }
+        Self { terms: columns.map(|column| terms[column]).collect(), values }
+    }
+}
+
+/// Looks kernels up, and remembers where it last found each node's.
+///
+/// An enumeration asks for a node's terms in ascending order, so the next is seldom far.
+#[derive(Debug)]
+pub struct Cursor(Vec<u32>);
+
+impl Cursor {
+    pub fn new(kernels: &Kernels) -> Self {
+        Self(vec![0; kernels.nodes.len()])
+    }
+
+    /// A kernel's value under each weighting, if the model has that term.
+    #[inline]
+    pub fn get<'k>(&mut self, kernels: &'k Kernels, node: u32, term: Term) -> Option<&'k [f64]> {
+        let NodeKernels { terms, values } = kernels.nodes.get(node as usize)?;
+        let (key, last) = (term.key(), &mut self.0[node as usize]);
+        let (mut start, mut reach) = (*last as usize, 2);
+        if terms.get(start)?.key() > key {
+            (start, reach) = (0, terms.len());
+        }
+        while terms.get(start + reach).is_some_and(|far| far.key() <= key) {
+            (start, reach) = (start + reach, 2 * reach);
+        }
+        let near = &terms[start..terms.len().min(start + reach)];
+        let position = start + near.binary_search_by_key(&key, |own| own.key()).ok()?;
+        *last = position as u32;
+        values.get(position * kernels.n_weightings..(position + 1) * kernels.n_weightings)
     }
 }
 
@@ -39,14 +71,6 @@ pub struct Kernels {
 }
 
 impl Kernels {
-    /// A kernel's value under each weighting, if the model has that term.
-    #[inline]
-    pub fn get(&self, node: u32, term: Term) -> Option<&[f64]> {
-        let kernels = self.nodes.get(node as usize)?;
-        let position = kernels.terms.binary_search(&term).ok()?;
-        kernels.values.get(position * self.n_weightings..(position + 1) * self.n_weightings)
-    }
-
     /// Takes over the nodes that another shard of the same problem fitted.
     pub fn absorb(&mut self, shard: &Self) {
         for (own, other) in self.nodes.iter_mut().zip(&shard.nodes).filter(|pair| !pair.1.terms.is_empty()) {

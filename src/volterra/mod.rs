@@ -9,9 +9,10 @@ mod kernels;
 mod pairwise;
 mod score;
 mod term;
+mod tree;
 
 pub use design::{Design, Designer};
-pub use fit::{Method, Problem, design_entries};
+pub use fit::{Method, Problem, Settings, design_entries, fit};
 pub use kernels::Kernels;
 pub use pairwise::{Activity, for_each_kernel, magnitude};
 pub use score::{KERNEL_FLOOR, LargestKernel, LogKernels};

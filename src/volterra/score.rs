@@ -1,10 +1,13 @@
 //! Scores a set by the kernels that its members have for the rest of it.
 
 use std::array::from_fn;
+use std::cell::{RefCell, RefMut};
 use std::sync::Arc;
 
 use multiversion::multiversion;
+use thread_local::ThreadLocal;
 
+use super::kernels::Cursor;
 use super::pairwise::{Pairwise, for_each_kernel};
 use super::{Kernels, Term};
 use crate::data::projection::Projection;
@@ -27,7 +30,7 @@ fn for_each_term(nodes: &[u32], order: usize, mut visit: impl FnMut(u32, Term)) 
             return visit(owner, term);
         }
         for (position, &node) in nodes.iter().enumerate().filter(|entry| *entry.1 != owner) {
-            grow(term.with(node), &nodes[position + 1..], missing - 1, owner, visit);
+            grow(term.with(node), &nodes[..position], missing - 1, owner, visit);
         }
     }
     for &owner in nodes {
@@ -35,8 +38,30 @@ fn for_each_term(nodes: &[u32], order: usize, mut visit: impl FnMut(u32, Term)) 
     }
 }
 
+/// Kernels, with a cursor for each worker.
+struct Fitted {
+    kernels: Arc<Kernels>,
+    cursors: ThreadLocal<RefCell<Cursor>>,
+}
+
+impl Fitted {
+    fn new(kernels: Arc<Kernels>) -> Self {
+        Self { kernels, cursors: ThreadLocal::new() }
+    }
+
+    fn cursor(&self) -> RefMut<'_, Cursor> {
+        self.cursors.get_or(|| Cursor::new(&self.kernels).into()).borrow_mut()
+    }
+}
+
 /// The published rule: the largest magnitude among the set's kernels of the highest order.
-pub struct LargestKernel(pub Arc<Kernels>);
+pub struct LargestKernel(Fitted);
+
+impl LargestKernel {
+    pub fn new(kernels: Arc<Kernels>) -> Self {
+        Self(Fitted::new(kernels))
+    }
+}
 
 impl Scorer for LargestKernel {
     fn width(&self) -> usize {
@@ -44,10 +69,11 @@ impl Scorer for LargestKernel {
     }
 
     fn write(&self, sets: &Sets, scores: &mut [f64]) {
+        let (kernels, mut cursor) = (&*self.0.kernels, self.0.cursor());
         for ((nodes, _), score) in sets.iter().zip(scores) {
             *score = 0.0;
-            for_each_term(nodes, self.0.order.min(nodes.len() - 1), |owner, term| {
-                let values = self.0.get(owner, term).unwrap_or_default();
+            for_each_term(nodes, kernels.order.min(nodes.len() - 1), |owner, term| {
+                let values = cursor.get(kernels, owner, term).unwrap_or_default();
                 *score = values.iter().fold(*score, |largest, value| largest.max(value.abs()));
             });
         }
@@ -58,7 +84,7 @@ impl Scorer for LargestKernel {
 ///
 /// A second-order kernel that was not fitted, as where two members never met, is estimated.
 pub struct LogKernels {
-    kernels: Option<Arc<Kernels>>,
+    fitted: Option<Fitted>,
     n_weightings: usize,
     estimates: Vec<Pairwise>,
 }
@@ -76,15 +102,25 @@ impl LogKernels {
             "the kernels have other weightings"
         );
         let estimates = weights.chunks(LANES).map(|weights| Pairwise::new(projection, weights, job));
-        Ok(Self { kernels, n_weightings: weights.len(), estimates: estimates.collect::<Result<_>>()? })
+        Ok(Self {
+            fitted: kernels.map(Fitted::new),
+            n_weightings: weights.len(),
+            estimates: estimates.collect::<Result<_>>()?,
+        })
     }
 
     /// For the weightings of one estimate, the product whose logarithm is the score.
     #[inline(always)]
-    fn products(&self, chunk: usize, nodes: &[u32], edges: &[u32]) -> [f64; LANES] {
-        let kernels = self.kernels.as_deref();
-        let fitted = |owner: u32, term: Term| {
-            let values = &kernels?.get(owner, term)?[chunk * LANES..];
+    fn products(
+        &self,
+        mut cursor: Option<&mut Cursor>,
+        chunk: usize,
+        nodes: &[u32],
+        edges: &[u32],
+    ) -> [f64; LANES] {
+        let kernels = self.fitted.as_ref().map(|fitted| &*fitted.kernels);
+        let mut fitted = |owner: u32, term: Term| {
+            let values = &cursor.as_mut()?.get(kernels?, owner, term)?[chunk * LANES..];
             Some(from_fn::<_, LANES, _>(|lane| values.get(lane).map_or(0.0, |value| value.abs())))
         };
         let mut products = [1.0; LANES];
@@ -93,7 +129,7 @@ impl LogKernels {
             #[inline(always)]
             |[i, j, k], [jk, ij, ik]| {
                 let (i, j, k) = (nodes[i], nodes[j], nodes[k]);
-                let magnitudes = match kernels.and_then(|_| fitted(i, Term::INTERCEPT.with(j).with(k))) {
+                let magnitudes = match kernels.and_then(|_| fitted(i, Term::INTERCEPT.with(k).with(j))) {
                     Some(magnitudes) => magnitudes,
                     None => self.estimates[chunk]
                         .magnitude([i, j, k], [edges[jk], edges[ij], edges[ik]])
@@ -118,12 +154,13 @@ impl LogKernels {
 
 #[multiversion(targets("x86_64+avx2"))]
 fn write_logs(scorer: &LogKernels, sets: &Sets, columns: &mut [f64]) {
+    let mut cursor = scorer.fitted.as_ref().map(Fitted::cursor);
     for (chunk, columns) in columns.chunks_mut(LANES * sets.len()).enumerate() {
         let mut rows = vec![[0.0; LANES]; sets.len()];
         sets.fill(
             &mut rows,
             #[inline(always)]
-            |nodes, edges| scorer.products(chunk, nodes, edges),
+            |nodes, edges| scorer.products(cursor.as_deref_mut(), chunk, nodes, edges),
         );
         // A loop of its own keeps the chains of dependent steps short enough to overlap.
         for product in rows.as_flattened_mut() {

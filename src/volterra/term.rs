@@ -3,19 +3,29 @@
 use serde::{Deserialize, Serialize};
 
 /// Up to three ascending ranks, stored plus one and aligned right: terms sort by order first.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Term([u32; Term::MAX_ORDER]);
 
 impl Term {
     pub const MAX_ORDER: usize = 3;
     pub const INTERCEPT: Self = Self([0; Self::MAX_ORDER]);
 
-    /// Adds a rank above all that the term holds. Its order must be below the maximum.
+    /// Adds a rank below all that the term holds. Its order must be below the maximum.
     #[inline]
     #[must_use]
     pub fn with(self, node: u32) -> Self {
-        debug_assert!(self.0[0] == 0 && self.0[2] <= node);
-        Self([self.0[1], self.0[2], node + 1])
+        debug_assert!(self.0[0] == 0 && self.nodes().all(|other| node < other));
+        match self.0 {
+            [_, _, 0] => Self([0, 0, node + 1]),
+            [_, 0, last] => Self([0, node + 1, last]),
+            [_, middle, last] => Self([node + 1, middle, last]),
+        }
+    }
+
+    /// A number that sorts as the term does, but compares without branches.
+    #[inline]
+    pub fn key(self) -> u128 {
+        self.0.iter().fold(0, |key, &stored| key << 32 | u128::from(stored))
     }
 
     #[inline]
