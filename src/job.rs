@@ -143,7 +143,7 @@ impl Job {
 }
 
 /// Every `count`-th node, from `index` on. Ranks follow degree, so that shards get like work.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shard {
     index: usize,
     count: usize,

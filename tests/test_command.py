@@ -109,7 +109,7 @@ def test_with_dates_the_horizon_is_a_date_and_whole_groups_are_saved_as_text(run
 
 
 def test_errors_are_one_line_that_names_the_file(run, file, path):
-    huge, before = file(" ".join(map(str, range(5000))) + "\n1 2\n", "huge.txt"), path.read_bytes()
+    huge, before = file(" ".join(map(str, range(7100))) + "\n1 2\n", "huge.txt"), path.read_bytes()
     cases = {
         ("info", "absent.csv"): "absent.csv: no such file",
         ("predict", file("", "empty.csv")): "empty.csv: it is empty",

@@ -9,8 +9,11 @@ use crate::error::{Error, Result};
 use crate::job::Job;
 use crate::lists::{Lists, PREFETCHED, sort_short};
 
-/// The most subsets of one size that the distinct groups may hold. One group of 3,900 reaches it.
-pub const MAX_SUBSETS: f64 = 1e10;
+/// The most subsets of one size that the distinct groups may hold: minutes, just to walk through.
+const MAX_SUBSETS: f64 = 1e10;
+/// Triples are counted by words of bits, and so may be more, while the pairs fit in memory. A forecast
+/// needs about 300 bytes for each. One group of 7,000 reaches this.
+const MAX_PAIRS: f64 = 2.45e7;
 
 #[derive(Debug)]
 pub struct Projection {
@@ -156,18 +159,27 @@ pub fn choose(n: usize, k: usize) -> f64 {
     (0..k).map(|i| n.saturating_sub(i) as f64).product::<f64>() / (1..=k).product::<usize>() as f64
 }
 
-/// Refuses groups whose subsets of `size` members would take minutes just to walk through.
+/// Refuses groups that hold too many subsets of `size` members.
 pub fn check_subsets(groups: &Lists<u32>, size: usize) -> Result<()> {
-    let subsets: f64 =
-        groups.iter().filter(|group| group.len() >= size).map(|group| choose(group.len(), size)).sum();
-    if subsets > MAX_SUBSETS {
-        return Err(Error::EventsTooLarge(format!(
-            "the events hold {subsets:.1e} sets of {size} members, past the limit of {MAX_SUBSETS:.0e}, and the \
-             largest has {} members",
-            groups.iter().map(<[u32]>::len).max().unwrap_or(0)
-        )));
+    let subsets = |size: usize| -> f64 {
+        groups.iter().filter(|group| group.len() >= size).map(|group| choose(group.len(), size)).sum()
+    };
+    let count = subsets(size);
+    if count <= MAX_SUBSETS {
+        return Ok(());
     }
-    Ok(())
+    let excess = if size == 3 {
+        let n_nodes = groups.items().iter().max().map_or(0, |&last| last as usize + 1);
+        let pairs = subsets(2).min(choose(n_nodes, 2));
+        if pairs <= MAX_PAIRS {
+            return Ok(());
+        }
+        format!("up to {pairs:.2e} pairs, past the limit of {MAX_PAIRS:.2e}")
+    } else {
+        format!("{count:.1e} sets of {size} members, past the limit of {MAX_SUBSETS:.0e}")
+    };
+    let largest = groups.iter().map(<[u32]>::len).max().unwrap_or(0);
+    Err(Error::EventsTooLarge(format!("the events hold {excess}, and the largest has {largest} members")))
 }
 
 fn neighbors(groups: &Lists<u32>, memberships: &Lists<u32>, job: &Job) -> Result<Lists<u32>> {

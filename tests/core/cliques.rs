@@ -16,7 +16,9 @@ fn listed(case: &Case, query: Query) -> Vec<Vec<u32>> {
 }
 
 fn restricted(case: &Case, query: Query, restriction: Restriction) -> Vec<Vec<u32>> {
-    let ids = Cliques::new(&case.projection, query).unwrap().restricted(restriction).list(&case.job).unwrap();
+    let search = Cliques::new(&case.projection, query).unwrap().restricted(restriction);
+    let ids = search.list(&case.job).unwrap();
+    assert_eq!(search.count(usize::MAX, &case.job).unwrap() * query.size, ids.len());
     let mut sets: Vec<_> = ids.chunks(query.size).map(<[u32]>::to_vec).collect();
     sets.sort();
     sets

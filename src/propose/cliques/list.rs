@@ -2,11 +2,12 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use super::count::{Counter, Counts};
+use super::count::{Counter, Counts, count_triangles};
 use super::{Cliques, Kind, Query};
+use crate::data::sets::n_pairs;
 use crate::ensure;
 use crate::error::Result;
-use crate::job::Job;
+use crate::job::{Job, Shard};
 use crate::propose::Source;
 
 /// The most sets that may be held at once: 4.8 GB as triangles.
@@ -15,6 +16,14 @@ pub const MAX_LISTED: usize = 400_000_000;
 impl Cliques<'_> {
     /// The number of sets. Counting stops early, at some larger number, once it passes `limit`.
     pub fn count(&self, limit: usize, job: &Job) -> Result<usize> {
+        if self.query.kind == Kind::OpenAndWedges && self.query.shard == Shard::WHOLE && !self.is_restricted()
+        {
+            // Two neighbours of a node make a wedge or a triangle, and a triangle is made three times.
+            let Counts { total, closed } = count_triangles(self.projection, Shard::WHOLE, job)?;
+            let pairs: usize =
+                self.graph().degrees().iter().map(|&degree| n_pairs(degree.max(1) as usize)).sum();
+            return Ok(pairs - (2 * total + closed) as usize);
+        }
         Ok(self.count_by_block(limit, job)?.iter().sum())
     }
 
