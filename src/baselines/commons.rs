@@ -6,9 +6,9 @@
 
 use multiversion::multiversion;
 
-use super::neighborhoods::{Block, Neighborhoods};
+use super::neighborhoods::Neighborhoods;
 use crate::NONE;
-use crate::data::graph::edge_at;
+use crate::data::graph::{Block, edge_at};
 use crate::data::sets::{MAX_SIZE, Sets};
 
 /// Rows are dropped past this many words, which only sets that are no cliques can reach.

@@ -7,11 +7,11 @@ use thread_local::ThreadLocal;
 
 use super::commons::{Common, Commons};
 use super::neighborhoods::Neighborhoods;
+use crate::data::graph::triangles_by_edge;
 use crate::data::projection::Projection;
 use crate::data::sets::{MAX_SIZE, Sets, n_pairs, pairs};
 use crate::error::Result;
 use crate::job::Job;
-use crate::propose::{Cliques, Kind, Query};
 use crate::scorer::Scorer;
 use crate::solver::ln;
 
@@ -58,13 +58,13 @@ impl Shared {
     fn new(projection: &Projection, measures: &[Measure], job: &Job) -> Result<Self> {
         let (mut edge_triangles, mut rarity) = (Vec::new(), Vec::new());
         if measures.iter().any(|measure| matches!(measure, Measure::Jaccard | Measure::Profile(_))) {
-            edge_triangles = Cliques::new(projection, Query::new(3, Kind::All))?.triangles_by_edge(job)?;
+            edge_triangles = triangles_by_edge(&projection.graph, job)?;
         }
         if measures.contains(&Measure::AdamicAdar) {
             let of_degree = |&degree: &u32| (FIXED_POINT / f64::from(degree.max(2)).ln()).round() as u32;
             rarity.extend(projection.graph.degrees().iter().map(of_degree));
         }
-        let neighborhoods = Neighborhoods::new(&projection.graph);
+        let neighborhoods = Neighborhoods::new(&projection.graph, job)?;
         Ok(Self { neighborhoods, edge_triangles, rarity, views: ThreadLocal::new() })
     }
 }

@@ -5,11 +5,10 @@
 
 use multiversion::multiversion;
 
-use crate::data::graph::Graph;
+use crate::data::graph::{Block, Graph, neighbor_blocks};
+use crate::error::Result;
+use crate::job::Job;
 use crate::lists::Lists;
-
-/// A word's index and its bits.
-pub type Block = (u32, u64);
 
 #[derive(Debug)]
 pub struct Neighborhoods {
@@ -20,15 +19,8 @@ pub struct Neighborhoods {
 }
 
 impl Neighborhoods {
-    pub fn new(graph: &Graph) -> Self {
-        let blocks: Lists<Block> = graph
-            .incident()
-            .iter()
-            .map(|edges| {
-                let words = edges.chunk_by(|a, b| a.0 / 64 == b.0 / 64);
-                words.map(|word| (word[0].0 / 64, word.iter().map(|edge| 1_u64 << (edge.0 % 64)).sum()))
-            })
-            .collect();
+    pub fn new(graph: &Graph, job: &Job) -> Result<Self> {
+        let blocks = neighbor_blocks(&graph.incident(), |u| u as usize, job)?;
         let n_words = graph.n_nodes().div_ceil(64);
         // At most 32 bytes for each end of an edge.
         let first_hub = graph.degrees().partition_point(|&degree| 4 * (degree as usize) < n_words);
@@ -38,7 +30,7 @@ impl Neighborhoods {
                 words[index as usize] = bits;
             }
         }
-        Self { blocks, n_words, first_hub, hub_words }
+        Ok(Self { blocks, n_words, first_hub, hub_words })
     }
 
     #[inline]

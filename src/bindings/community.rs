@@ -20,13 +20,12 @@ pub const MAX_TABLE_GROUPS: usize = 500;
 pub fn slice_sums<'py>(
     py: Python<'py>,
     projection: &PyProjection,
-    triangles: PyReadonlyArray1<u32>,
     labels: PyReadonlyArray1<u32>,
     n_groups: usize,
     n_jobs: Option<isize>,
 ) -> PyResult<(Vector<'py, usize>, Vector<'py, u32>, Vector<'py, u32>)> {
-    let (triangles, labels) = (to_vec(&triangles), to_vec(&labels));
-    let sum = |job: &_| community::slice_sums(&projection.0, &triangles, &labels, n_groups, job);
+    let labels = to_vec(&labels);
+    let sum = |job: &_| community::slice_sums(&projection.0.graph, &labels, n_groups, job);
     let sums = run(py, "summing slices", triangle_steps(&projection.0), n_jobs, sum)?;
     let (groups, counts): (Vec<u32>, Vec<u32>) = sums.items().iter().copied().unzip();
     Ok((sums.offsets().to_pyarray(py), groups.into_pyarray(py), counts.into_pyarray(py)))

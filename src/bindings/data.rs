@@ -11,13 +11,13 @@ use super::query::PyQuery;
 use super::run::{LARGE, run};
 use crate::data::contacts;
 use crate::data::events::Events;
-use crate::data::graph::Graph;
+use crate::data::graph::{Graph, triangles_by_edge};
 use crate::data::projection::Projection;
 use crate::distinct::{Distinct, distinct_texts};
 use crate::ensure;
 use crate::history::meetings;
 use crate::job::Shard;
-use crate::propose::{Cliques, Closures, Kind, Query, count_triangles};
+use crate::propose::{Closures, Kind, count_triangles};
 use crate::select::{Top, sample};
 
 #[pyclass(name = "Events", module = "triadic._core", frozen)]
@@ -132,7 +132,7 @@ impl PyProjection {
 
     /// For each edge, the number of its triangles.
     fn edge_triangles<'py>(&self, py: Python<'py>, n_jobs: Option<isize>) -> PyResult<Vector<'py, u32>> {
-        let count = |job: &_| Cliques::new(&self.0, Query::new(3, Kind::All))?.triangles_by_edge(job);
+        let count = |job: &_| triangles_by_edge(&self.0.graph, job);
         Ok(run(py, "counting triangles", triangle_steps(&self.0), n_jobs, count)?.into_pyarray(py))
     }
 

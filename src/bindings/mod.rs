@@ -8,6 +8,7 @@ mod baselines;
 mod community;
 mod completion;
 mod data;
+mod groups;
 mod history;
 mod partitions;
 mod query;
@@ -53,6 +54,8 @@ mod _core {
     use super::completion::PyCompletion;
     #[pymodule_export]
     use super::data::{PyEvents, PyProjection, contact_groups, number_texts};
+    #[pymodule_export]
+    use super::groups::{compositions, number_groups, pair_sums};
     #[pymodule_export]
     use super::history::{PyHistory, feature_names};
     #[pymodule_export]

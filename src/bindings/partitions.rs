@@ -66,13 +66,13 @@ impl PyDendrograms {
         &self,
         py: Python<'py>,
         k: usize,
-        power: f64,
+        ward: bool,
         min_size: f64,
         n_jobs: Option<isize>,
     ) -> PyResult<Matrix<'py, u32>> {
         let enough: Vec<_> = self.0.iter().filter(|run| run.n_groups >= k).collect();
         let cut = |job: &Job| {
-            job.map(enough.len(), || (), |(), run| enough[run].cut(k, Balance { power, min_size }, job))
+            job.map(enough.len(), || (), |(), run| enough[run].cut(k, Balance { ward, min_size }, job))
         };
         let runs =
             run(py, "merging groups", enough.iter().map(|run| run.n_groups.pow(2)).sum(), n_jobs, cut)?;

@@ -52,11 +52,8 @@ impl<'a> Partition<'a> {
     #[inline]
     pub fn weigh(&self, node: usize, weights: &mut [f32]) {
         weights.fill(0.0);
-        let own = self.labels[node] as usize;
-        for &(column, value) in &self.ties.large.rows[node] {
-            let (sums, inside) = (&self.large[column as usize * self.k..][..self.k], weights[own]);
-            add_scaled(weights, sums, value);
-            weights[own] = inside + value * (sums[own] - value).max(0.0);
+        if !self.large.is_empty() {
+            weigh_large(self, node, weights);
         }
         for &(other, weight) in &self.ties.edges[node] {
             weights[self.labels[other as usize] as usize] += weight;
@@ -102,9 +99,28 @@ impl<'a> Partition<'a> {
     }
 }
 
+/// Adds the node's ties in its large groups.
+#[multiversion(targets("x86_64+avx2"))]
+fn weigh_large(partition: &Partition, node: usize, weights: &mut [f32]) {
+    let (own, mut inside) = (partition.labels[node] as usize, 0.0);
+    for &(column, value) in &partition.ties.large.rows[node] {
+        let sums = &partition.large[column as usize * weights.len()..][..weights.len()];
+        add_scaled(weights, sums, value);
+        inside += value * (sums[own] - value).max(0.0);
+    }
+    weights[own] = inside;
+}
+
+/// Eight at a time, since the compiler's own loop for any length is slow on short rows.
 #[inline(always)]
 pub fn add_scaled(sums: &mut [f32], values: &[f32], scale: f32) {
-    for (sum, value) in sums.iter_mut().zip(values) {
+    let (values, other_values) = values[..sums.len()].as_chunks::<8>();
+    let (sums, other_sums) = sums.as_chunks_mut::<8>();
+    for (sums, values) in sums.iter_mut().zip(values) {
+        let (old, values) = (*sums, *values);
+        *sums = std::array::from_fn(|at| old[at] + scale * values[at]);
+    }
+    for (sum, value) in other_sums.iter_mut().zip(other_values) {
         *sum += scale * value;
     }
 }

@@ -118,7 +118,7 @@ pub fn consensus(
 /// Returns for each node the share of the runs that agree with its label. A run's group stands for
 /// the label that most of its nodes have.
 pub fn support(runs: &[Vec<u32>], labels: &[u32], k: usize) -> Result<Vec<f32>> {
-    let (n, mut totals) = (labels.len(), Totals::new(k));
+    let (n, mut totals) = (labels.len(), Totals::<f32>::new(k));
     check_labels(labels, n, k)?;
     let mut votes = vec![0_u32; n];
     for run in runs {

@@ -32,15 +32,10 @@ impl Factor {
     /// Each column's sums over the nodes of each of `k` groups, without zeros.
     pub(super) fn sums(&self, labels: &[u32], k: usize) -> Lists<(u32, f32)> {
         // A column can hold millions of nodes, which single precision could not add up.
-        let (mut sums, mut exact, mut seen) = (Lists::default(), vec![0.0; k], Totals::new(k));
+        let (mut sums, mut totals) = (Lists::default(), Totals::new(k));
         for column in self.columns.iter() {
-            seen.add(column.iter().map(|&(node, value)| {
-                exact[labels[node as usize] as usize] += f64::from(value);
-                (labels[node as usize], value)
-            }));
-            sums.push(
-                seen.drain().map(|(group, _)| (group, std::mem::take(&mut exact[group as usize]) as f32)),
-            );
+            totals.add(column.iter().map(|&(node, value)| (labels[node as usize], f64::from(value))));
+            sums.push(totals.drain().map(|(group, sum)| (group, sum as f32)));
         }
         sums
     }

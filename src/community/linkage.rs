@@ -14,10 +14,10 @@ use crate::error::Result;
 use crate::job::Job;
 
 /// How much sooner small groups merge. The default is plain average linkage.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Balance {
-    /// Closeness is multiplied by (1 / size + 1 / other size) to this power, as in Ward's method.
-    pub power: f64,
+    /// Whether closeness is multiplied by the root of 1 / size + 1 / other size, as in Ward's method.
+    pub ward: bool,
     /// Groups with fewer nodes merge before all others.
     pub min_size: f64,
 }
@@ -25,7 +25,7 @@ pub struct Balance {
 impl Balance {
     /// It never rises with the sizes, which keeps the heap's bounds true.
     pub fn factor(self, size: f64, other: f64) -> f64 {
-        (size.recip() + other.recip()).powf(self.power.max(0.0))
+        (if self.ward { (size.recip() + other.recip()).sqrt() } else { 1.0 })
             * if size.min(other) < self.min_size { 1e30 } else { 1.0 }
     }
 }

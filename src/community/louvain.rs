@@ -4,6 +4,8 @@
 //! Blondel, Guillaume, Lambiotte and Lefebvre (2008), "Fast unfolding of communities in large networks".
 
 use std::collections::VecDeque;
+use std::hint::black_box;
+use std::sync::OnceLock;
 
 use super::totals::Totals;
 use super::{Balance, Random, Ties, Weighted, average_linkage, renumber};
@@ -11,6 +13,11 @@ use crate::ensure;
 use crate::error::Result;
 use crate::hash::mix;
 use crate::job::Job;
+
+/// A graph of fewer nodes stays in cache by itself.
+const CACHED_NODES: usize = 30_000;
+/// Visits whose reads are made ahead.
+const AHEAD: usize = 32;
 
 /// The settings of [`dendrograms`].
 #[derive(Clone, Copy, Debug)]
@@ -32,6 +39,9 @@ pub struct Louvain {
 pub struct Dendrogram {
     labels: Vec<u32>,
     groups: Weighted<'static>,
+    sizes: Vec<f64>,
+    /// The merges of plain average linkage, which are the same for any number of groups.
+    plain: OnceLock<Vec<[u32; 2]>>,
     pub n_groups: usize,
     pub resolution: f64,
 }
@@ -39,11 +49,14 @@ pub struct Dendrogram {
 impl Dendrogram {
     /// Returns the labels after merging down to `k` groups, or as they are if there are fewer.
     pub fn cut(&self, k: usize, balance: Balance, job: &Job) -> Result<Vec<u32>> {
-        let mut sizes = vec![0.0; self.n_groups];
-        for &label in &self.labels {
-            sizes[label as usize] += 1.0;
+        let is_plain = balance == Balance::default();
+        let merges = match self.plain.get() {
+            Some(merges) if is_plain => merges.clone(),
+            _ => average_linkage(&self.groups, &self.sizes, balance, job)?,
+        };
+        if is_plain {
+            self.plain.get_or_init(|| merges.clone());
         }
-        let merges = average_linkage(&self.groups, &sizes, balance, job)?;
         let mut targets: Vec<u32> = (0..self.n_groups as u32).collect();
         // Backwards, so that the group which remains already has its last target.
         for &[gone, kept] in merges.iter().take(self.n_groups.saturating_sub(k)).rev() {
@@ -63,14 +76,46 @@ struct Run<'a> {
 }
 
 impl Run<'_> {
+    /// Reads what the next visits will. Each loop is without a branch on the values, so its cache misses overlap.
+    fn read_ahead(&self, graph: &Weighted, queue: &VecDeque<u32>, labels: &[u32], volumes: &[f64]) {
+        /// Neighbours that are read of each node: a line of the cache.
+        const FIRST: usize = 8;
+        let (edges, activity) = (graph.edges.items(), graph.activity.items());
+        if edges.len() < FIRST || activity.is_empty() {
+            return;
+        }
+        let (mut starts, mut others) = ([(0, 0, 0); AHEAD], [[0; FIRST]; AHEAD]);
+        for (start, &node) in starts.iter_mut().zip(queue) {
+            let node = node as usize;
+            *start = (graph.edges.offsets()[node], graph.activity.offsets()[node], labels[node]);
+        }
+        for (others, &(edge, period, _)) in others.iter_mut().zip(&starts) {
+            let first = &edges[edge.min(edges.len() - FIRST)..][..FIRST];
+            *others = std::array::from_fn(|at| first[at].0);
+            black_box(activity[period.min(activity.len() - 1)].0);
+        }
+        let others = others.as_flattened_mut();
+        for other in &mut *others {
+            *other = labels[*other as usize];
+        }
+        for &group in others.iter().chain(starts.iter().map(|start| &start.2)) {
+            black_box((volumes[group as usize * graph.n_periods], self.totals.get(group)));
+        }
+    }
+
     /// Visits nodes in random order, and again whenever a neighbour has moved.
     fn move_nodes(&mut self, graph: &Weighted, labels: &mut [u32]) -> Result<()> {
         let (n, n_periods, edges, activity) =
             (labels.len(), graph.n_periods, &*graph.edges, &*graph.activity);
         let mut volumes = graph.volumes(labels.iter().copied(), n);
         let (mut queue, mut waiting) = (VecDeque::from(self.random.order(n)), vec![true; n]);
-        for _ in 0..self.max_sweeps.saturating_mul(n) {
-            self.job.check()?;
+        for visit in 0..self.max_sweeps.saturating_mul(n) {
+            if visit.is_multiple_of(AHEAD) {
+                self.job.check()?;
+                if n > CACHED_NODES {
+                    self.read_ahead(graph, &queue, labels, &volumes);
+                }
+            }
             let Some(node) = queue.pop_front().map(|node| node as usize) else { break };
             waiting[node] = false;
             let (own, active) = (labels[node], &activity[node]);
@@ -88,8 +133,16 @@ impl Run<'_> {
             };
             let gain = |group: u32, weight: f32| f64::from(weight) - self.resolution * expected(group);
             let stay = (own, gain(own, self.totals.get(own)) + 1e-9);
-            let moves = self.totals.drain().map(|(group, weight)| (group, gain(group, weight)));
-            let best = moves.fold(stay, |best, other| if other.1 > best.1 { other } else { best }).0;
+            let better = |best: (u32, f64), (group, weight)| {
+                // A gain is at most its weight. Testing that first pays where there are periods to add up.
+                let gain = if active.len() > 1 && f64::from(weight) <= best.1 {
+                    best.1
+                } else {
+                    gain(group, weight)
+                };
+                if gain > best.1 { (group, gain) } else { best }
+            };
+            let best = self.totals.drain().fold(stay, better).0;
             for &(period, value) in active {
                 volumes[cell(best, period)] += f64::from(value);
             }
@@ -143,7 +196,11 @@ fn dendrogram(ties: &Ties, at_least: usize, settings: Louvain, job: &Job) -> Res
         }
     };
     let groups = graph.merged(&labels, n_groups, job)?;
-    Ok(Dendrogram { labels, groups, n_groups, resolution: run.resolution })
+    let mut sizes = vec![0.0; n_groups];
+    for &label in &labels {
+        sizes[label as usize] += 1.0;
+    }
+    Ok(Dendrogram { labels, groups, sizes, plain: OnceLock::new(), n_groups, resolution: run.resolution })
 }
 
 /// Returns independent runs of Louvain. A run's resolution rises

@@ -3,8 +3,10 @@
 //! Even a typical member has some ties to other groups. So a node's shares are not those of its ties,
 //! but the weights of the mixture that explains its ties best, found by expectation-maximisation.
 
+use multiversion::multiversion;
+
 use super::Ties;
-use super::block_model::{Partition, Rates};
+use super::block_model::{Partition, Rates, add_scaled};
 use crate::ensure;
 use crate::error::Result;
 use crate::job::Job;
@@ -25,35 +27,48 @@ pub struct Membership {
     pub expected: f32,
 }
 
-/// `chances` holds a row for each entry: how likely a tie to its group is, from each entry's group.
-/// The first entry is the node's own group, which also gets a pseudo-tie of the weight `prior`.
-fn mix(entries: &mut [Membership], chances: &[f32], prior: f32, next: &mut Vec<f32>) {
-    let (count, total) = (entries.len(), prior + entries.iter().map(|entry| entry.observed).sum::<f32>());
-    // Where groups have like ties, as roles may, nothing moves the shares away from this start.
-    for entry in &mut *entries {
-        entry.share = 0.01 / count as f32;
+/// Sets `sums` to a vector times a matrix whose rows are as long as `sums`.
+#[inline(always)]
+fn times(vector: &[f32], matrix: &[f32], sums: &mut [f32]) {
+    sums.fill(0.0);
+    for (row, &scale) in matrix.chunks_exact(sums.len()).zip(vector).filter(|entry| *entry.1 > 0.0) {
+        add_scaled(sums, row, scale);
     }
-    entries[0].share += 0.99;
+}
+
+/// `chance(from, to)` is how likely a tie to the second group is from the first. The first entry is
+/// the node's own group, which also gets a pseudo-tie of the weight `prior`.
+#[multiversion(targets("x86_64+avx2"))]
+fn mix<F: Fn(usize, usize) -> f32>(entries: &mut [Membership], chance: F, prior: f32) {
+    let (count, total) = (entries.len(), prior + entries.iter().map(|entry| entry.observed).sum::<f32>());
+    let width = count.next_multiple_of(8);
+    let (mut by_source, mut by_target) = (vec![0.0; count * width], vec![0.0; count * width]);
+    for (from, source) in entries.iter().enumerate() {
+        for (to, target) in entries.iter().enumerate() {
+            let chance = chance(source.group as usize, target.group as usize);
+            (by_source[from * width + to], by_target[to * width + from]) = (chance, chance);
+        }
+    }
+    // Where groups have like ties, as roles may, nothing moves the shares away from this start.
+    let mut shares = vec![0.01 / count as f32; count];
+    shares[0] += 0.99;
+    let (mut ratios, mut gains) = (vec![0.0; width], vec![0.0; width]);
     for _ in 0..MAX_STEPS {
-        next.clear();
-        next.resize(count, 0.0);
-        next[0] = prior;
-        for (row, tie) in chances.chunks_exact(count).zip(&*entries) {
-            let parts = || row.iter().zip(&*entries).map(|(chance, entry)| chance * entry.share);
-            let scale = tie.observed / parts().sum::<f32>().max(1e-20);
-            next.iter_mut().zip(parts()).for_each(|(sum, part)| *sum += scale * part);
-        }
-        let mut change = 0.0_f32;
-        for (entry, sum) in entries.iter_mut().zip(&*next) {
+        times(&shares, &by_source, &mut ratios);
+        ratios.iter_mut().zip(&*entries).for_each(|(ratio, tie)| *ratio = tie.observed / ratio.max(1e-20));
+        times(&ratios, &by_target, &mut gains);
+        let (mut is_settled, mut extra) = (true, prior);
+        for (share, gain) in shares.iter_mut().zip(&gains) {
+            let sum = *share * gain + std::mem::take(&mut extra);
             // Shares that fade would otherwise become denormal numbers, which are slow.
-            let share = if *sum > 1e-9 * total { sum / total } else { 0.0 };
-            change = change.max((share - entry.share).abs());
-            entry.share = share;
+            let next = if sum > 1e-9 * total { sum / total } else { 0.0 };
+            is_settled &= (next - std::mem::replace(share, next)).abs() <= TOLERANCE;
         }
-        if change <= TOLERANCE {
+        if is_settled {
             break;
         }
     }
+    entries.iter_mut().zip(shares).for_each(|(entry, share)| entry.share = share);
 }
 
 /// Returns each node's memberships: in its own group first, then in the others that it has ties to.
@@ -69,8 +84,8 @@ pub fn memberships(
     let partition = Partition::new(ties, labels, k, job)?;
     let (rates, chance) = (Rates::new(&partition), &ties.chance);
     let volumes = chance.sums(&partition.labels, k);
-    let scratch = || ([(); 3].map(|()| vec![0.0; k]), Vec::new(), Vec::new());
-    let blocks = job.map_blocks(ties.n_nodes(), 1024, scratch, |(by_group, chances, next), nodes| {
+    let scratch = || [(); 3].map(|()| vec![0.0; k]);
+    let blocks = job.map_blocks(ties.n_nodes(), 128, scratch, |by_group, nodes| {
         let ([weights, exposures, by_chance], mut lists) = (by_group, Lists::default());
         for node in nodes {
             job.check()?;
@@ -96,11 +111,7 @@ pub fn memberships(
                 observed: weights[group],
                 expected: degree * chance_of(own, group),
             }));
-            chances.clear();
-            for to in &*entries {
-                chances.extend(entries.iter().map(|from| chance_of(from.group as usize, to.group as usize)));
-            }
-            mix(entries, chances, units[node], next);
+            mix(entries, chance_of, units[node]);
         }
         Ok(lists)
     })?;

@@ -3,6 +3,7 @@
 mod block_model;
 mod consensus;
 mod factor;
+mod groups;
 mod kmeans;
 mod linkage;
 mod louvain;
@@ -17,6 +18,7 @@ mod weighted;
 
 pub use consensus::{consensus, support};
 pub use factor::{Factor, transposed};
+pub use groups::{compositions, pair_sums};
 pub use kmeans::{KMeans, k_means};
 pub use linkage::{Balance, average_linkage};
 pub use louvain::{Dendrogram, Louvain, dendrograms};

@@ -13,6 +13,8 @@ impl Real for f32 {}
 impl Real for f64 {}
 
 const LANES: usize = 8;
+/// Columns that are summed at once: as many as the registers hold in double precision.
+const PANEL: usize = 6 * LANES;
 /// Rows that a worker takes at a time.
 const BLOCK: usize = 256;
 /// A block of fewer values stays in cache by itself.
@@ -62,27 +64,39 @@ pub fn times_block<T: Real>(
 
 #[multiversion(targets("x86_64+avx2"))]
 fn multiply<T: Real>(rows: &Lists<(u32, T)>, first: usize, block: &[T], width: usize, product: &mut [T]) {
-    for (row, product) in (first..).zip(product.chunks_exact_mut(width)) {
-        for (index, panel) in product.chunks_mut(4 * LANES).enumerate() {
-            let block = &block[index * 4 * LANES..];
-            match panel.len().div_ceil(LANES) {
-                1 => sum_rows::<T, LANES>(&rows[row], block, width, panel),
-                2 => sum_rows::<T, { 2 * LANES }>(&rows[row], block, width, panel),
-                3 => sum_rows::<T, { 3 * LANES }>(&rows[row], block, width, panel),
-                _ => sum_rows::<T, { 4 * LANES }>(&rows[row], block, width, panel),
-            }
+    // From the last panel back, since each writes whole vectors: past its row, into the first panel of the next.
+    for start in (0..width).step_by(PANEL).rev() {
+        let (block, product) = (&block[start..], &mut product[start..]);
+        match (width - start).div_ceil(LANES) {
+            1 => multiply_panel::<T, LANES>(rows, first, block, width, product),
+            2 => multiply_panel::<T, { 2 * LANES }>(rows, first, block, width, product),
+            3 => multiply_panel::<T, { 3 * LANES }>(rows, first, block, width, product),
+            4 => multiply_panel::<T, { 4 * LANES }>(rows, first, block, width, product),
+            5 => multiply_panel::<T, { 5 * LANES }>(rows, first, block, width, product),
+            _ => multiply_panel::<T, PANEL>(rows, first, block, width, product),
         }
     }
 }
 
-/// Sums `N` columns in registers, and keeps those that the panel has.
+/// Sums `N` columns of each row in registers.
 #[inline(always)]
-fn sum_rows<T: Real, const N: usize>(entries: &[(u32, T)], block: &[T], width: usize, panel: &mut [T]) {
-    let mut sums = [T::default(); N];
-    for &(column, value) in entries {
-        for (sum, &x) in sums.iter_mut().zip(&block[column as usize * width..][..N]) {
-            *sum += value * x;
+fn multiply_panel<T: Real, const N: usize>(
+    rows: &Lists<(u32, T)>,
+    first: usize,
+    block: &[T],
+    width: usize,
+    product: &mut [T],
+) {
+    for (row, start) in (first..).zip((0..product.len()).step_by(width)) {
+        let mut sums = [T::default(); N];
+        for &(column, value) in &rows[row] {
+            for (sum, &x) in sums.iter_mut().zip(&block[column as usize * width..][..N]) {
+                *sum += value * x;
+            }
+        }
+        match &mut product[start..] {
+            rest if rest.len() >= N => rest[..N].copy_from_slice(&sums),
+            rest => rest.copy_from_slice(&{ sums }[..rest.len()]),
         }
     }
-    panel.copy_from_slice(&sums[..panel.len()]);
 }

@@ -1,11 +1,10 @@
 //! Slice sums of the triangle tensor: for each edge, its common neighbours in each group.
 
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
-
 use foldhash::fast::RandomState;
 use hashbrown::HashMap;
 
 use super::check_labels;
+use crate::data::graph::{Graph, triangles_by_edge_and_label};
 use crate::data::projection::Projection;
 use crate::error::Result;
 use crate::job::Job;
@@ -13,70 +12,10 @@ use crate::lists::Lists;
 use crate::propose::{Cliques, Kind, Query, Source};
 use crate::{NONE, ensure};
 
-/// Each edge's `(group, count)` pairs, ascending and without zeros, given its number of triangles.
-///
-/// An edge gets a counter for each group or a slot for each of its triangles, whichever are
-/// fewer, so that memory stays small however many groups there are.
-pub fn slice_sums(
-    projection: &Projection,
-    triangles: &[u32],
-    labels: &[u32],
-    n_groups: usize,
-    job: &Job,
-) -> Result<Lists<(u32, u32)>> {
-    let graph = &projection.graph;
+/// Each edge's `(group, count)` pairs, ascending and without zeros.
+pub fn slice_sums(graph: &Graph, labels: &[u32], n_groups: usize, job: &Job) -> Result<Lists<(u32, u32)>> {
     check_labels(labels, graph.n_nodes(), n_groups)?;
-    ensure!(triangles.len() == graph.n_edges(), "each edge needs its number of triangles");
-    let search = Cliques::new(projection, Query::new(3, Kind::All))?;
-    let room = |&count: &u32| (0..n_groups.min(count as usize)).map(|_| AtomicU32::new(0));
-    let cells: Lists<AtomicU32> = triangles.iter().map(room).collect();
-    let filled: Vec<AtomicU32> = triangles.iter().map(|_| AtomicU32::new(0)).collect();
-    let labels: Vec<u32> = graph.by_rank(labels).collect();
-    // Workers keep the counters' low bytes to themselves, since shared ones bounce between cores.
-    let low_bytes = search.fold(
-        job,
-        || vec![0_u8; cells.items().len()],
-        |low_bytes, sets| {
-            for (&[u, v, w], &[uv, uw, vw]) in sets.triangles() {
-                for (edge, third) in [(uv, w), (uw, v), (vw, u)] {
-                    let (own, label) = (cells.range(edge as usize), labels[third as usize]);
-                    if own.len() == n_groups {
-                        let (cell, carry) = (own.start + label as usize, 1 << u8::BITS);
-                        low_bytes[cell] = low_bytes[cell].wrapping_add(1);
-                        if low_bytes[cell] == 0 {
-                            cells.items()[cell].fetch_add(carry, Relaxed);
-                        }
-                    } else {
-                        let slot = filled[edge as usize].fetch_add(1, Relaxed) as usize;
-                        ensure!(slot < own.len(), "an edge has more triangles than were counted");
-                        cells.items()[own.start + slot].store(label, Relaxed);
-                    }
-                }
-            }
-            Ok(())
-        },
-    )?;
-    let blocks = job.map_blocks(cells.len(), 4096, Vec::new, |values, block| {
-        let mut sums = Lists::default();
-        for edge in block {
-            values.clear();
-            values.extend(cells[edge].iter().map(|cell| cell.load(Relaxed)));
-            if values.len() == n_groups {
-                for bytes in &low_bytes {
-                    values
-                        .iter_mut()
-                        .zip(&bytes[cells.range(edge)])
-                        .for_each(|(sum, &low)| *sum += u32::from(low));
-                }
-                sums.push((0..).zip(values.iter().copied()).filter(|entry| entry.1 > 0));
-            } else {
-                values.sort_unstable();
-                sums.push(values.chunk_by(|a, b| a == b).map(|same| (same[0], same.len() as u32)));
-            }
-        }
-        Ok(sums)
-    })?;
-    Ok(Lists::concat(blocks))
+    triangles_by_edge_and_label(graph, &graph.by_rank(labels).collect::<Vec<_>>(), n_groups, job)
 }
 
 /// Counts the feed-forward loops (source → middle → target, and source → target) on each edge.

@@ -3,13 +3,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
 use triadic::community::{
-    Balance, Factor, KMeans, Louvain, Padded, Refinement, Stack, Ties, Weighted, average_linkage, consensus,
-    dendrograms, k_means, memberships, posteriors, refine, sample_triangles, slice_sums, support,
-    times_block,
+    Balance, Factor, KMeans, Louvain, Padded, Refinement, Stack, Ties, Weighted, average_linkage,
+    compositions, consensus, dendrograms, k_means, memberships, pair_sums, posteriors, refine,
+    sample_triangles, slice_sums, support, times_block,
 };
+use triadic::data::graph::triangles_by_edge;
 use triadic::job::Job;
 use triadic::lists::Lists;
-use triadic::propose::{Cliques, Kind, Query};
 
 use crate::{case, dense_case};
 
@@ -17,19 +17,47 @@ use crate::{case, dense_case};
 fn slice_sums_count_common_neighbours_by_group() {
     let mut rng = Rng::with_seed(0);
     let small = (0..60).map(|seed| (case(seed, 40, 80), 1 + seed as u32 % 11));
-    for (case, k) in small.chain([(dense_case(0, 300), 1)]) {
+    for (case, k) in small.chain([(dense_case(0, 300), 1), (dense_case(1, 300), 3)]) {
         let (graph, neighbors) = (&case.projection.graph, case.neighbors());
         let labels: Vec<u32> = (0..case.n).map(|_| rng.u32(..k)).collect();
-        let search = Cliques::new(&case.projection, Query::new(3, Kind::All)).unwrap();
-        let triangles = search.triangles_by_edge(&case.job).unwrap();
-        let sums = slice_sums(&case.projection, &triangles, &labels, k as usize, &case.job).unwrap();
-        for ((u, v), sums) in graph.ends().zip(sums.iter()) {
+        let triangles = triangles_by_edge(graph, &case.job).unwrap();
+        let sums = slice_sums(graph, &labels, k as usize, &case.job).unwrap();
+        for (((u, v), sums), count) in graph.ends().zip(sums.iter()).zip(triangles) {
             let mut expected = BTreeMap::new();
             for &w in neighbors[graph.id(u) as usize].intersection(&neighbors[graph.id(v) as usize]) {
                 *expected.entry(labels[w as usize]).or_default() += 1;
             }
+            assert_eq!(count, expected.values().sum::<u32>());
             assert_eq!(sums, expected.into_iter().collect::<Vec<(u32, u32)>>());
         }
+    }
+}
+
+#[test]
+fn groups_are_summed_by_pair_and_by_composition() {
+    for (case, mut rng) in (0..40).map(|seed| (case(seed, 30, 60), Rng::with_seed(seed))) {
+        let groups: Lists<u32> = case.groups.iter().map(|group| group.iter().copied()).collect();
+        let weights: Vec<f64> = groups.iter().map(|_| rng.u8(1..9).into()).collect();
+        let periods: Vec<u32> = groups.iter().map(|_| rng.u32(..3)).collect();
+        let labels: Vec<u32> = (0..case.n).map(|_| rng.u32(..4)).collect();
+        let (mut pairs, mut cells) = (BTreeMap::new(), BTreeMap::new());
+        for ((group, weight), &period) in groups.iter().zip(&weights).zip(&periods) {
+            for (&u, &v) in
+                group.iter().flat_map(|u| group.iter().map(move |v| (u, v))).filter(|(u, v)| u != v)
+            {
+                *pairs.entry((u, v)).or_default() += weight;
+            }
+            for label in 0..4 {
+                let count = group.iter().filter(|&&u| labels[u as usize] == label).count() as u32;
+                *cells.entry([period, label, count]).or_default() += weight;
+            }
+        }
+        let found = pair_sums(&groups, &weights, case.n as usize, &case.job).unwrap();
+        let by_pair =
+            (0..).zip(found.iter()).flat_map(|(u, own)| own.iter().map(move |&(v, sum)| ((u, v), sum)));
+        assert_eq!((found.items().len(), by_pair.collect::<BTreeMap<_, f64>>()), (pairs.len(), pairs));
+        let cells: Vec<([u32; 3], f64)> = cells.into_iter().filter(|cell| cell.0[2] > 0).collect();
+        assert_eq!(compositions(&groups, &weights, &periods, &labels, 4, &case.job).unwrap(), cells);
     }
 }
 
@@ -37,7 +65,7 @@ fn slice_sums_count_common_neighbours_by_group() {
 fn the_stack_multiplies_every_slice() {
     for seed in 0..40 {
         let (case, mut rng) = (case(seed, 30, 40), Rng::with_seed(seed));
-        let (n, width) = (case.n as usize, rng.usize(1..70));
+        let (n, width) = (case.n as usize, rng.usize(1..120));
         let ends: Vec<[u32; 2]> = case.projection.graph.ends().map(Into::into).collect();
         let slice = |_| {
             (0..ends.len() as u32)
@@ -159,8 +187,7 @@ fn moves_keep_the_table_of_triangles_right() {
         if graph.n_edges() < 5 {
             continue;
         }
-        let counts =
-            Cliques::new(&case.projection, Query::new(3, Kind::All)).unwrap().triangles_by_edge(job).unwrap();
+        let counts = triangles_by_edge(graph, job).unwrap();
         let triangles =
             sample_triangles(&case.projection, &vec![1.0; counts.len()], &counts, seed, job).unwrap();
         let neighbors = case.neighbors();
@@ -225,7 +252,7 @@ fn dendrograms_give_nested_partitions_of_any_size() {
         for (run, min_size) in
             dendrograms(&ties, 5, settings, &Job::new(2)).unwrap().iter().zip([0.0, 2.0, 5.0])
         {
-            let cut = |k| run.cut(k, Balance { power: 0.5, min_size }, &Job::new(1)).unwrap();
+            let cut = |k| run.cut(k, Balance { ward: true, min_size }, &Job::new(1)).unwrap();
             for k in 2..=5 {
                 let pairs: BTreeSet<_> = cut(k).into_iter().zip(cut(k - 1)).collect();
                 assert!(pairs.iter().map(|pair| pair.0).eq(0..k as u32));
@@ -238,8 +265,7 @@ fn dendrograms_give_nested_partitions_of_any_size() {
 fn average_linkage_always_merges_the_closest_pair() {
     for seed in 0..60 {
         let mut rng = Rng::with_seed(seed);
-        let (n, balance) =
-            (rng.usize(1..25), Balance { power: f64::from(rng.bool()) / 2.0, min_size: rng.u8(..4).into() });
+        let (n, balance) = (rng.usize(1..25), Balance { ward: rng.bool(), min_size: rng.u8(..4).into() });
         let pairs = (0..n).flat_map(|i| (0..i).map(move |j| (i, j)));
         let edges: Vec<_> = pairs.map(|(i, j)| (i, j, rng.f32())).filter(|edge| edge.2 > 0.85).collect();
         let arcs = edges.iter().flat_map(|&(i, j, w)| [(i, (j as u32, w)), (j, (i as u32, w))]);

@@ -40,6 +40,9 @@ from .result import (
 )
 from .tuning import TUNING
 
+#: These hold objects of the core. A copy or a pickle builds them again when it needs them.
+_NOT_STORED = ("_network", "_assigned")
+
 
 def check_clusters(name: str, value: object, n_nodes: int) -> int:
     k = whole_number(name, value, 1)
@@ -71,7 +74,7 @@ def network_of(data: Events | Graph, period: Any, n_jobs: int | None) -> Network
     """Return the network of the data's groups, or of its edges if it has no events."""
     events = events_in(data)
     periods = None if period is None else periods_of(data if events is None else events, period).codes
-    return Network(as_graph(data) if events is None else Groups.of(events, periods), n_jobs)
+    return Network(as_graph(data) if events is None else Groups.of(events, periods, n_jobs=n_jobs), n_jobs)
 
 
 class Clusterer(Estimator, ABC):
@@ -116,11 +119,13 @@ class Clusterer(Estimator, ABC):
             warn_unconverged("the eigen-iteration stopped at its limit of steps")
         labels, assigned = np.full(len(data.nodes), UNASSIGNED, np.intp), result.labels != UNASSIGNED
         labels[assigned] = by_size(result.labels[assigned])
-        for name in ("graph_", "confidence_", "memberships_", "_memberships"):
+        for name in ("graph_", "confidence_", "memberships_", "_memberships", *_NOT_STORED):
             self.__dict__.pop(name, None)
         self._data, self._period, self._confidence = data, None, result.confidence
         self.labels_, self.n_clusters_ = labels, int(labels.max()) + 1
         self.embedding_ = result.embedding.astype(np.float64, copy=False)
+        if result.network is not None:
+            self._network = result.network
         self._keep(result)
         return self
 
@@ -137,12 +142,19 @@ class Clusterer(Estimator, ABC):
         check_fitted(self)
         return as_graph(self._data)
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name not in _NOT_STORED}
+
+    @cached_property
+    def _network(self) -> Network:
+        return network_of(self._data, self._period, self.n_jobs)
+
+    @cached_property
     def _assigned(self) -> tuple[Network, NDArray[np.intp], NDArray[np.uint32]]:
-        """Return the network on the nodes that are in a community, those nodes, and their labels."""
+        """The network on the nodes that are in a community, those nodes, and their labels."""
         check_fitted(self)
         nodes = np.flatnonzero(self.labels_ != UNASSIGNED)
-        network = network_of(self._data, self._period, self.n_jobs).restricted(nodes)
-        return network, nodes, self.labels_[nodes].astype(np.uint32)
+        return self._network.restricted(nodes), nodes, self.labels_[nodes].astype(np.uint32)
 
     @cached_property
     def confidence_(self) -> NDArray[np.float64]:
@@ -155,14 +167,14 @@ class Clusterer(Estimator, ABC):
         check_fitted(self)
         if self._confidence is not None:
             return self._confidence.astype(np.float64)
-        network, nodes, labels = self._assigned()
+        network, nodes, labels = self._assigned
         confidence = np.zeros(len(self.labels_))
         confidence[nodes] = BlockModel(network, 0).posteriors(labels, False)
         return confidence
 
     @cached_property
     def _memberships(self) -> Memberships:
-        network, _, labels = self._assigned()
+        network, _, labels = self._assigned
         return Memberships(network.ties, labels)
 
     @cached_property
@@ -260,7 +272,7 @@ class Clusterer(Estimator, ABC):
         >>> model.summary(list("aabbbb")).iloc[:, -2:].round(2).to_numpy().tolist()
         [['a', 0.67], ['b', 1.0]]
         """
-        network, rows, labels = self._assigned()
+        network, rows, labels = self._assigned
         weights = network.by_group(labels)
         inside = weights[np.arange(len(rows)), labels]
         nodes = self.to_frame().iloc[rows].assign(inside=inside, all=weights.sum(axis=1))
@@ -306,7 +318,7 @@ class Clusterer(Estimator, ABC):
         if events is not None:
             sentences += describe_eras(events, self.labels_, self._period)
         if count := self.n_unassigned_:
-            components = components_of(network_of(self._data, None, self.n_jobs))
+            components = components_of(self._network)
             alone = int(
                 np.count_nonzero((np.bincount(components) == 1)[components] & (self.labels_ == UNASSIGNED))
             )
@@ -326,4 +338,4 @@ class Clusterer(Estimator, ABC):
 
 def assigned_network(model: Clusterer) -> tuple[Network, NDArray[np.intp], NDArray[np.uint32]]:
     """For the pictures: the network on the nodes that are in a community, those nodes, and their labels."""
-    return model._assigned()  # noqa: SLF001
+    return model._assigned  # noqa: SLF001

@@ -10,8 +10,10 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.special import gammaln
 
+from .. import _core
 from ..data import Events
 from ..data.internal import members_of
+from ..data.labels import Codes
 from .tuning import TUNING
 
 
@@ -38,9 +40,16 @@ class Groups:
     weights: NDArray[np.float64]
     #: How much of a group's weight is one independent observation: 1, unless it met more than by chance.
     units: NDArray[np.float64]
+    n_jobs: int | None
 
     @classmethod
-    def of(cls, events: Events, periods: NDArray[np.intp] | None = None, afresh: bool = False) -> Self:
+    def of(
+        cls,
+        events: Events,
+        periods: NDArray[np.intp] | None = None,
+        afresh: bool = False,
+        n_jobs: int | None = None,
+    ) -> Self:
         """`periods` number each event's period, from 0.
 
         Where the question is who belongs together, a group that meets again and again is one
@@ -48,17 +57,16 @@ class Groups:
         """
         matrix, n_periods = incidence_of(events), 1 if periods is None else int(periods.max(initial=0)) + 1
         periods = np.zeros(len(events), np.intp) if periods is None else periods
-        # Equal groups, and no others, have equal sums of their members' random numbers.
-        numbers = np.random.default_rng(0).integers(2**64, size=matrix.shape[1], dtype=np.uint64)
-        running = np.r_[np.uint64(0), np.cumsum(numbers[matrix.indices])]
         rows = np.flatnonzero(events.sizes > 1)
-        sets, distinct = pd.factorize(np.diff(running[matrix.indptr])[rows])
-        codes = sets if n_periods == 1 else pd.factorize(sets * n_periods + periods[rows])[0]
+        if len(rows) < len(events):
+            matrix, periods = matrix[rows], periods[rows]
+        sets = _core.number_groups(lists_of(matrix), n_jobs).astype(np.intp)
+        codes = sets if n_periods == 1 else pd.factorize(sets * n_periods + periods)[0]
         # Codes count up in the order of first appearance.
         is_first = np.diff(np.maximum.accumulate(codes), prepend=-1) > 0
-        rows, counts = rows[is_first], np.bincount(codes).astype(np.float64)
-        groups = cls(matrix[rows], periods[rows], n_periods, counts, np.ones(len(rows)))
-        if len(distinct) == len(codes):
+        rows, counts = np.flatnonzero(is_first), np.bincount(codes).astype(np.float64)
+        groups = cls(matrix[rows], periods[rows], n_periods, counts, np.ones(len(rows)), n_jobs)
+        if sets.max(initial=-1) + 1 == len(sets):
             return groups
         if not afresh:
             return groups._damped(sets[is_first])
@@ -120,7 +128,7 @@ class Groups:
     def select(self, rows: NDArray[np.integer]) -> Self:
         """Return some of the groups, on all the nodes."""
         fields = self.members[rows], self.periods[rows], self.n_periods, self.weights[rows], self.units[rows]
-        return type(self)(*fields)
+        return type(self)(*fields, self.n_jobs)
 
     def restricted(self, nodes: NDArray[np.intp]) -> Self:
         """Return the groups of these ascending nodes, which must be whole components, coded by them."""
@@ -157,28 +165,36 @@ class Groups:
     @cached_property
     def pairs(self) -> sparse.csr_array:
         """Nodes × nodes: the ties from the groups that are listed."""
-        factor = self._factor(self._is_listed)
-        pairs = factor.T.tocsr() @ factor
-        pairs.data[pairs.indices == np.repeat(np.arange(len(self)), np.diff(pairs.indptr))] = 0
-        pairs.eliminate_zeros()
-        return pairs
+        listed, n = self._is_listed, len(self)
+        members = self.members if listed.all() else self.members[listed]
+        starts, others, sums = _core.pair_sums(lists_of(members), self.pair_weights[listed], n, self.n_jobs)
+        return csr_of(sums, others, starts, n)
 
     @cached_property
     def large(self) -> sparse.csr_array:
         """Nodes × large groups: the F for which F Fᵀ, without its diagonal, holds the other ties."""
-        return self._factor(~self._is_listed).T.tocsr()
-
-    def _factor(self, keep: NDArray[np.bool_]) -> sparse.csr_array:
-        part = self.members if keep.all() else self.members[keep]
-        values = np.repeat(np.sqrt(self.pair_weights[keep]), self.sizes[keep])
-        return sparse.csr_array((values, part.indices, part.indptr), shape=part.shape)
+        rows = np.flatnonzero(~self._is_listed)
+        part, values = self.members[rows], np.repeat(np.sqrt(self.pair_weights[rows]), self.sizes[rows])
+        return sparse.csr_array((values, part.indices, part.indptr), shape=part.shape).T.tocsr()
 
 
 def incidence_of(events: Events) -> sparse.csr_array:
     """Events × nodes."""
-    members = members_of(events).view(np.int32)
-    arrays = np.ones(len(members), np.float32), members, np.r_[0, np.cumsum(events.sizes)]
-    return sparse.csr_array(arrays, shape=(len(events), len(events.nodes)))
+    members = members_of(events)
+    return csr_of(
+        np.ones(len(members), np.float32), members, np.r_[0, np.cumsum(events.sizes)], len(events.nodes)
+    )
+
+
+def csr_of(values: NDArray[Any], columns: Codes, starts: NDArray[np.integer], width: int) -> sparse.csr_array:
+    """Return a matrix of the core's arrays. With wider `starts`, SciPy would copy the columns to match."""
+    starts = starts.astype(np.int32 if len(columns) < 2**31 else np.int64)
+    return sparse.csr_array((values, columns.view(np.int32), starts), shape=(len(starts) - 1, width))
+
+
+def lists_of(matrix: sparse.csr_array) -> tuple[NDArray[np.uintp], Codes]:
+    """Return where each row starts, and the columns of all, as the core takes them."""
+    return matrix.indptr.astype(np.uintp), matrix.indices.astype(np.int32, copy=False).view(np.uint32)
 
 
 def among(matrix: sparse.csr_array, nodes: NDArray[np.intp]) -> sparse.csr_array:

@@ -13,7 +13,7 @@ from .. import _core
 from ..data import Events, Graph
 from ..data.internal import adjacency_of, graph_from_matrix, nodes_of, project
 from ..data.labels import Codes, Nodes, as_labels, encode
-from .groups import Groups, among, indicator
+from .groups import Groups, among, csr_of, indicator
 from .spectral.eigen import Eigen, leading, random_block
 from .spectral.slices import EdgeSlices, edge_scales, summed_times
 from .ties import Ties
@@ -103,11 +103,8 @@ class Network:
     def slice_sums(self, labels: Codes, dtype: Any) -> sparse.csr_array:
         """Edges × groups: each edge's common neighbours in each group."""
         n_groups = int(labels.max(initial=0)) + 1
-        offsets, groups, counts = _core.slice_sums(
-            self.projection, self.triangles, labels, n_groups, self.n_jobs
-        )
-        arrays = counts.astype(dtype), groups.view(np.int32), offsets.astype(np.int64)
-        return sparse.csr_array(arrays, shape=(len(self.ends), n_groups))
+        offsets, groups, counts = _core.slice_sums(self.projection, labels, n_groups, self.n_jobs)
+        return csr_of(counts.astype(dtype), groups, offsets, n_groups)
 
     def slices(self, values: Any) -> EdgeSlices:
         return EdgeSlices(self.n_nodes, self.ends, values, self.n_jobs)

@@ -16,7 +16,7 @@ class Options(NamedTuple):
     init: Codes | None
     tol: float | None
     max_iter: int | None
-    #: Whether a single run of Louvain will do, as for a result that is only a proposal.
+    #: Whether a single run of Louvain will do, with no eigenvectors, as for a result that is only a proposal.
     is_rough: bool = False
 
     def restricted(self, nodes: NDArray[np.intp]) -> "Options":

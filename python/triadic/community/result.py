@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from .network import Network
 from .spectral.slices import Block
 
 #: The label of a node that is in no community.
@@ -30,6 +31,8 @@ class Clustering:
     converged: bool = True
     #: How sure each node's label is. None leaves that to the block model of the ties.
     confidence: NDArray[np.floating] | None = None
+    #: The network of the data's ties, if the method built it.
+    network: Network | None = None
 
     def spread(self, nodes: NDArray[np.intp], n_nodes: int) -> Self:
         """Place this clustering of some `nodes` among `n_nodes`; the others are unassigned."""

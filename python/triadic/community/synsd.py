@@ -1,6 +1,7 @@
 """Synchronized spectral decomposition, as published and as a default."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -134,10 +135,14 @@ class SynSD(Clusterer):
         options = self._options(data, published)
         if not published and options.motif in {"triangle", None}:
             network = network_of(data, self.period, self.n_jobs)
-        elif self.period is None:
-            network = Network(as_graph(data), self.n_jobs)
-        else:
+            return replace(self._partition(network, options, published, rng), network=network)
+        if self.period is not None:
             raise ValueError("period needs the default method and motif")
+        return self._partition(Network(as_graph(data), self.n_jobs), options, published, rng)
+
+    def _partition(
+        self, network: Network, options: Options, published: bool, rng: np.random.Generator
+    ) -> Clustering:
         if isinstance(self.n_clusters, str) and one_of("n_clusters", self.n_clusters, ["auto"]):
             if published or options.motif not in {"triangle", None}:
                 raise ValueError("n_clusters='auto' needs the default method and motif; give a number")

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from .. import _core
-from .groups import Groups, Visits, indicator
+from .groups import Groups, Visits, indicator, lists_of
 from .spectral.slices import Block
 from .weights import damped, fit_activity, pair_dispersion
 
@@ -88,5 +88,4 @@ class Ties:
 
 
 def _arrays(matrix: sparse.csr_array) -> tuple[Any, Any, Any]:
-    columns = matrix.indices.astype(np.int32, copy=False).view(np.uint32)
-    return matrix.indptr.astype(np.uintp), columns, matrix.data.astype(np.float32, copy=False)
+    return *lists_of(matrix), matrix.data.astype(np.float32, copy=False)

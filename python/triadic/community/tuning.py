@@ -67,8 +67,6 @@ class Tuning:
     #: If the runs agree with their consensus on fewer than this share of the nodes, the balanced kind
     #: of linkage votes too. The labelled data has either under 0.91 or over 0.97.
     steady: float = 0.95
-    #: Its power of the groups' smallness. Ward's method has this one; 0.3 does alike.
-    balance: float = 0.5
 
     #: Where the edges and the dense groups give communities that all overlap this much (Jaccard),
     #: the views of triangles are skipped. They cost most, and change nothing in such cases.

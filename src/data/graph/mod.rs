@@ -4,10 +4,12 @@
 //! then has more than sqrt(2m) later neighbours, however large the hubs are. The rest of the core
 //! works in these numbers, called ranks; the caller's numbers are called ids.
 
+mod common;
 mod dense;
 
 use std::ops::Range;
 
+pub use common::{Block, neighbor_blocks, triangles_by_edge, triangles_by_edge_and_label};
 use dense::DenseRows;
 pub use dense::{DenseRow, edge_at};
 

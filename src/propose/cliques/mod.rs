@@ -4,7 +4,6 @@
 //! neighbours (Chiba and Nishizeki, 1985; Danisch, Balalau and Sozio, 2018). Pivots are independent,
 //! so that threads and machines can share them out, and nothing here holds more than one batch.
 
-mod by_edge;
 mod count;
 mod list;
 mod meetings;

@@ -8,13 +8,13 @@ Dirichlet-multinomial distribution, against a multinomial one for chance (Mosima
 import math
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 from scipy.optimize import minimize_scalar
 from scipy.special import gammaln
 
+from ... import _core
 from ...data.labels import Codes
-from ..groups import Groups, indicator
+from ..groups import Groups, lists_of
 
 
 def unsaturated(groups: Groups) -> Groups:
@@ -38,16 +38,18 @@ def composition_gain(groups: Groups, labels: Codes) -> float:
         return 0.0
     k, weights = int(labels.max()) + 1, groups.weights
     weights = weights * (weights.sum() / (weights @ groups.units))
-    counts = groups.members @ indicator(labels, k)
-    lengths, base = np.diff(counts.indptr), groups.sizes.max() + 1
     # How often an event of each period has each number of members from each community.
-    codes, cells = pd.factorize(
-        (np.repeat(groups.periods, lengths) * k + counts.indices) * base + counts.data.astype(np.intp)
+    cells, table = _core.compositions(
+        lists_of(groups.members),
+        weights,
+        groups.periods.astype(np.uint32),
+        labels.astype(np.uint32),
+        k,
+        groups.n_jobs,
     )
-    table, (places, members) = np.bincount(codes, np.repeat(weights, lengths)), np.divmod(cells, base)
-    shares = (
-        np.bincount(places, table * members)[places] / np.bincount(places // k, table * members)[places // k]
-    )
+    periods, communities, members = cells.T.astype(np.intp)
+    places = periods * k + communities
+    shares = np.bincount(places, table * members)[places] / np.bincount(periods, table * members)[periods]
     by_size = np.bincount(groups.sizes, weights)
     sizes = np.flatnonzero(by_size)
 

@@ -51,8 +51,8 @@ class Hierarchy:
         taken instead. If the runs disagree on those groups, both kinds vote.
         """
         ties, dendrograms = self._model.ties, self.level(k).dendrograms
-        plain = dendrograms.cut(k, 0, 0, ties.n_jobs)
-        balanced = dendrograms.cut(k, TUNING.balance, TUNING.small_component * ties.n_nodes / k, ties.n_jobs)
+        plain = dendrograms.cut(k, False, 0, ties.n_jobs)
+        balanced = dendrograms.cut(k, True, TUNING.small_component * ties.n_nodes / k, ties.n_jobs)
         labels = self._consensus(plain, k)
         gain, balanced_gain = (self._model.score(own, False).gain for own in (labels, balanced[0]))
         if gain < TUNING.kept_gain * balanced_gain:

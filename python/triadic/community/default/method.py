@@ -1,5 +1,6 @@
 """The default method from end to end, for a given number of communities or for "auto"."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -48,40 +49,56 @@ def cluster_into(network: Network, k: int, options: Options, rng: np.random.Gene
 def cluster_automatically(
     network: Network, most: int, options: Options, rng: np.random.Generator
 ) -> DefaultClustering:
-    """Find the number of communities, `most` at most, in each component that is large enough.
+    """Find up to `most` communities. The view and the evidence are those of the largest component."""
+    results, nodes, counts = [], [], []
+    for own, scan in _scans(network, most, options, rng):
+        results.append(_clustering(scan.search, scan.trials, scan.best, TUNING.max_spectral_groups))
+        nodes.append(own)
+        counts.append(scan.best)
+    selection = Selection(tuple(counts), at_limit=sum(counts) == most)
+    return replace(_joined(results, nodes, network.n_nodes), selection=selection)
+
+
+def rough_labels(network: Network, most: int, rng: np.random.Generator) -> NDArray[np.intp]:
+    """As the labels of `cluster_automatically`, from the dense groups of single runs of Louvain."""
+    options = Options(motif=None, init=None, tol=None, max_iter=None, is_rough=True)
+    labels, count = np.full(network.n_nodes, UNASSIGNED), 0
+    for nodes, scan in _scans(network, most, options, rng):
+        labels[nodes] = scan.trials[scan.best].proposal.fit.labels + count
+        count += scan.best
+    return labels
+
+
+def _scans(
+    network: Network, most: int, options: Options, rng: np.random.Generator
+) -> Iterator[tuple[NDArray[np.intp], Scan]]:
+    """Yield the nodes and the finished scan of each component that is large enough.
 
     A component counts if it holds a share of all the nodes with edges. It also counts if it has
-    that share of an average community's nodes, and is no mere tree, as random fragments are. The
-    view and the evidence are those of the largest component.
+    that share of an average community's nodes, and is no mere tree, as random fragments are.
     """
     components = components_of(network)
     sizes = np.bincount(components)
     order, ends = np.argsort(components, kind="stable"), np.cumsum(sizes)
     n_major = int((sizes >= max(2, TUNING.small_component * sizes[sizes > 1].sum())).sum())
-    results: list[DefaultClustering] = []
-    nodes: list[NDArray[np.intp]] = []
     counts: list[int] = []
 
-    def add(component: int) -> None:
+    def scanned(component: int) -> tuple[NDArray[np.intp], Scan]:
         own = order[ends[component] - sizes[component] : ends[component]]
         # Each of the major components that follow is left one community.
         room = max(1, most - sum(counts) - max(0, n_major - component - 1))
-        search = Search(network.restricted(own), options.restricted(own), rng)
-        scan = Scan(search, min(room, len(own)))
+        scan = Scan(Search(network.restricted(own), options.restricted(own), rng), min(room, len(own)))
         scan.run()
-        results.append(_clustering(search, scan.trials, scan.best, TUNING.max_spectral_groups))
-        nodes.append(own)
         counts.append(scan.best)
+        return own, scan
 
-    add(0)
+    yield scanned(0)
     wanted = sizes >= max(2, TUNING.small_component * sizes[0] / counts[0])
     if wanted[1:].any():
         wanted &= (np.arange(len(sizes)) < n_major) | _has_cycle(network, components, sizes)
     for component in np.flatnonzero(wanted[1:]) + 1:
         if sum(counts) < most:
-            add(int(component))
-    selection = Selection(tuple(counts), at_limit=sum(counts) == most)
-    return replace(_joined(results, nodes, network.n_nodes), selection=selection)
+            yield scanned(int(component))
 
 
 def _has_cycle(network: Network, components: NDArray[np.intp], sizes: NDArray[np.intp]) -> NDArray[np.bool_]:

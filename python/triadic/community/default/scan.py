@@ -22,7 +22,7 @@ class Scan:
     """
 
     def __init__(self, search: Search, most: int) -> None:
-        self._search, self._most = search, most
+        self.search, self._most = search, most
         self.trials: dict[int, Trial] = {}
         #: The weighed proposals for numbers whose views of triangles were put off.
         self._unfinished: dict[int, list[Trial]] = {}
@@ -39,7 +39,7 @@ class Scan:
             self._try(k := self._grown(k))
             misses = 0 if self.best == k else misses + 1
         # Many small communities may show no evidence at all until their number is about right.
-        self._try(min(self._most, self._search.hierarchy.level(1).n_groups))
+        self._try(min(self._most, self.search.hierarchy.level(1).n_groups))
         while (following := self._next_near_best()) is not None:
             if following in self._unfinished:
                 self._finish(following)
@@ -60,14 +60,15 @@ class Scan:
             return (best + (above if above - best > best - below else below)) // 2
         # Near a large number, only the one at which Louvain itself comes to rest can stand out.
         if above - below > 2:
-            natural = self._search.hierarchy.level(below + 1).n_groups
+            natural = self.search.hierarchy.level(below + 1).n_groups
             if below < natural < above and natural != best:
                 return natural
         return next((k for k in (best, below, above) if k in self._unfinished), None)
 
     def _try(self, k: int) -> None:
         if k not in self.trials:
-            proposals = self._search.by_edges(k, spectral=k <= TUNING.max_spectral_groups)
+            spectral = k <= TUNING.max_spectral_groups and not self.search.options.is_rough
+            proposals = self.search.by_edges(k, spectral=spectral)
             self._unfinished[k] = self._weighed(proposals)
             self.trials[k] = self._combined(self._unfinished[k])
             if self.best != k:
@@ -75,14 +76,14 @@ class Scan:
 
     def _finish(self, k: int) -> None:
         trials = self._unfinished.pop(k)
-        trials = self._weighed(self._search.with_triangles(k, [trial.proposal for trial in trials])) or trials
+        trials = self._weighed(self.search.with_triangles(k, [trial.proposal for trial in trials])) or trials
         self.trials[k] = self._combined(trials)
 
     def _weighed(self, proposals: list[Proposal]) -> list[Trial]:
-        return [Trial(proposal, self._search.evidence(proposal)) for proposal in proposals]
+        return [Trial(proposal, self.search.evidence(proposal)) for proposal in proposals]
 
     def _combined(self, trials: list[Trial]) -> Trial:
         """A partition without evidence of its own must not be returned on the strength of another's."""
         supported = [trial for trial in trials if trial.evidence.evidence > 0] or trials
-        best = self._search.choose([trial.proposal for trial in supported])
+        best = self.search.choose([trial.proposal for trial in supported])
         return Trial(best, max(trial.evidence for trial in trials))

@@ -11,10 +11,9 @@ from ...data import Events
 from ...data.internal import events_from_codes, members_of, nodes_of, times_of
 from ...io import as_events
 from ..clusterer import generator
-from ..default.method import cluster_automatically
+from ..default.method import rough_labels
 from ..groups import Groups
 from ..network import Network
-from ..options import Options
 from ..periods import MAX_CELLS, Periods, periods_of
 from ..result import UNASSIGNED, most_clusters
 from ..synsd import SynSD
@@ -114,7 +113,7 @@ def _track_from(
     rng: np.random.Generator,
     n_jobs: int | None,
 ) -> Tracking:
-    groups = Groups.of(events, periods.codes, afresh=True)
+    groups = Groups.of(events, periods.codes, afresh=True, n_jobs=n_jobs)
     # If there are too few nodes with ties for `n_clusters`, others make up the number.
     nodes = np.flatnonzero((pooled != UNASSIGNED) & (groups.members.sum(axis=0) > 0))
     groups = groups.restricted(nodes)
@@ -154,7 +153,6 @@ def _proposals(
     groups: Groups, k: int, ends_only: bool, rng: np.random.Generator, n_jobs: int | None
 ) -> Iterator[NDArray[np.integer]]:
     """Yield the communities of ever shorter windows. A brief split does not show in all periods together."""
-    options = Options(motif=None, init=None, tol=None, max_iter=None, is_rough=True)
     # That is enough for each community to be cut in four.
     most = min(4 * k, most_clusters(len(groups)))
     counts = TUNING.track_windows[1:2] if ends_only else TUNING.track_windows
@@ -163,5 +161,5 @@ def _proposals(
         for window in np.unique([windows.min(), windows.max()] if ends_only else windows):
             network = Network(groups.select(np.flatnonzero(windows == window)), n_jobs)
             with blas_threads(1):
-                labels = cluster_automatically(network, most, options, rng).labels
+                labels = rough_labels(network, most, rng)
             yield labels
