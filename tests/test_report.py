@@ -297,7 +297,7 @@ def test_the_demo_answers_three_questions_and_writes_their_report(tmp_path, monk
     assert all(
         own in out for own in ("1. Who meets next?", "2. Who else belongs?", "3. Which teams", "is dee")
     )
-    assert err == "Wrote triadic-demo.html\n"
+    assert ("Open triadic-demo.html" in out, err) == (True, "")
     assert "80 people" in text_of((tmp_path / "triadic-demo.html").read_text(encoding="utf-8"))
 
 

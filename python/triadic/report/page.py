@@ -19,6 +19,7 @@ from . import charts
 from .directory import pack
 from .findings import Findings
 from .findings.activity import most_first
+from .findings.partners import MAX_ROWS, PER_NODE
 from .words import Names, Noun, Words, legible, percent, set_noun, shorten
 
 
@@ -32,7 +33,8 @@ def fill(found: Findings, words: Words, title: str) -> str:
             vars(found) | words._asdict() | heading,
             names=names,
             labels=found.labels,
-            has_teams=(found.labels >= 0).any(),
+            lists_are_short=PER_NODE * len(names) > MAX_ROWS,
+        has_teams=(found.labels >= 0).any(),
             sizes=found.data.sizes if isinstance(found.data, Events) else None,
         )
     )

@@ -111,6 +111,8 @@ class Clock:
         """Return "in" and a period's name, or if that names only its start, "from"."""
         if self.kind == "numbers":
             return f"from time {self.period_name(start)}"
+        if self.kind == "order":
+            return f"in {self.period_name(start)} of {len(self.starts)}"
         is_start = self.kind == "dates" and _ROUND_PERIODS[self.period] < 30
         return f"{'from' if is_start else 'in'} {self.period_name(start)}"
 

@@ -108,6 +108,8 @@ function showTeam(data, team) {
     $("a", items[0]).focus();
     more.hidden = roster.children.length === members.length;
   };
+  const lengths = members.slice(0, ROSTER_STEP).map((node) => data.names[node].length).sort((a, b) => a - b);
+  roster.style.setProperty("--name-width", `${lengths[Math.floor(0.8 * lengths.length)] + 3}ch`);
   roster.replaceChildren();
   more.onclick();
   const unsure = members.some((node) => data.unsure[node]) ? " A question mark shows an unsure place." : "";
