@@ -32,7 +32,7 @@ fn enumeration(criterion: &mut Criterion) {
     let search = Cliques::new(&projection, Query::new(3, Kind::All)).unwrap();
     let decay = Decay { half_lives: [f32::INFINITY, 0.2, 0.04, 0.008], floors: [0.1; 4] };
     let history =
-        History::new(Arc::clone(&projection), Timeline::new(&projection.ages, None, decay).unwrap(), &job);
+        History::new(Arc::clone(&projection), &Timeline::new(&projection.ages, None, decay).unwrap(), &job);
     let features = Arc::new(Features::of_graph(&history.unwrap(), &job).unwrap());
     let ranker = Linear::new(features.clone(), vec![1.0; features.width()], 0.0).unwrap();
 

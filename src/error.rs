@@ -12,6 +12,9 @@ pub enum Error {
     Memory(#[from] std::collections::TryReserveError),
     #[error("interrupted")]
     Interrupted,
+    /// Work that the caller was asked to do has failed.
+    #[error("{0}")]
+    Elsewhere(Box<dyn std::error::Error + Send + Sync>),
 }
 
 pub type Result<T> = std::result::Result<T, Error>;

@@ -3,7 +3,8 @@
 //! Prediction is one pipeline: [`data`] is summed into a [`history`]; a source [`propose`]s
 //! candidates; [`features`] describe them; a [`scorer`] weighs the features; and [`select`] keeps
 //! what is needed. [`volterra`] and [`baselines`] are other scorers for the same candidates.
-//! [`completion`] has the stages for the member that a given group lacks.
+//! [`completion`] has the stages for the member that a given group lacks, and [`sharded`] runs the
+//! pipeline on parts of events that no process can hold.
 
 pub mod baselines;
 pub mod best;
@@ -20,6 +21,7 @@ pub mod lists;
 pub mod propose;
 pub mod scorer;
 pub mod select;
+pub mod sharded;
 pub mod solver;
 pub mod volterra;
 

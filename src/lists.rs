@@ -2,6 +2,8 @@
 
 use std::ops::{Index, IndexMut, Range};
 
+use serde::{Deserialize, Serialize};
+
 use crate::ensure;
 use crate::error::Result;
 use crate::job::Job;
@@ -18,7 +20,7 @@ pub const PREFETCHED: usize = 128;
 /// let lists: Lists<u32> = [vec![0, 2], vec![2]].into_iter().collect();
 /// assert_eq!(lists.transposed(3)[2], [0, 1]);
 /// ```
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Lists<T> {
     offsets: Vec<usize>,
     items: Vec<T>,

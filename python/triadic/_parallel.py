@@ -44,18 +44,26 @@ def map_shards(
     n_jobs = check_jobs(n_jobs)
     if client is None:
         return [task(shared, (index, n_shards or 1), n_jobs, *args) for index in range(n_shards or 1)]
-    if not hasattr(client, "scatter"):
-        raise TypeError(f"client must be a dask.distributed.Client, not {type(client).__name__}")
-    count = n_shards or SHARDS_PER_THREAD * max(1, sum(client.nthreads().values()))
-    # As the result of a task, it can be made again if the workers that hold it are lost.
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Sending large graph")
-        held = client.submit(Parcel.open, Parcel(shared), key=f"triadic-data-{uuid4().hex}")
+    count = n_shards or SHARDS_PER_THREAD * max(1, sum(check_client(client).nthreads().values()))
+    held = share(check_client(client), shared)
     futures = [client.submit(task, held, (index, count), 1, *args, pure=False) for index in range(count)]
     try:
         return list(client.gather(futures))
     finally:
         client.cancel([held, *futures])
+
+
+def check_client(client: Any) -> Any:
+    if not hasattr(client, "scatter"):
+        raise TypeError(f"client must be a dask.distributed.Client, not {type(client).__name__}")
+    return client
+
+
+def share(client: Any, value: Any) -> Any:
+    """Return a future of the value. Unlike scattered data, it outlives the workers that hold it."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sending large graph")
+        return client.submit(Parcel.open, Parcel(value), key=f"triadic-data-{uuid4().hex}")
 
 
 class Parcel:

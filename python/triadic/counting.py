@@ -9,31 +9,16 @@ from numpy.typing import NDArray
 
 from ._checks import one_of, plural, whole_number
 from ._notebook import as_html
-from ._parallel import WHOLE, Shard, check_jobs, map_shards
+from ._parallel import Shard, check_jobs, map_shards
 from .data import Events, Graph
 from .data.internal import nodes_of, project
 from .data.labels import Codes, Labels, Nodes
+from .data.query import Query as Query
 from .io import as_data
+from .sharded import ShardedEvents
 
 #: The largest sets that can be enumerated, or scored as such.
 MAX_SIZE = 6
-
-
-class Restriction(NamedTuple):
-    """In codes: the nodes that sets must hold, those that they may hold, and labels to span."""
-
-    containing: Codes | None = None
-    among: Codes | None = None
-    across: Codes | None = None
-
-
-class Query(NamedTuple):
-    """Selects the sets that the core streams."""
-
-    size: int
-    kind: str
-    restriction: Restriction = Restriction()
-    shard: Shard = WHOLE
 
 
 class TriangleCounts(NamedTuple):
@@ -91,9 +76,12 @@ def count_triangles(data: Any, *, n_jobs: int | None = None, client: Any = None)
     >>> count_triangles([[1, 2, 3], [1, 4], [2, 4]])
     TriangleCounts(total=2, open=1, closed=1)
     """
-    total, closed = map(
-        sum, zip(*map_shards(_count, as_data(data), client=client, n_jobs=n_jobs), strict=True)
-    )
+    data = as_data(data)
+    if isinstance(data, ShardedEvents):
+        parts = [data.count_triangles()]
+    else:
+        parts = map_shards(_count, data, client=client, n_jobs=n_jobs)
+    total, closed = map(sum, zip(*parts, strict=True))
     return TriangleCounts(total, total - closed, closed)
 
 

@@ -15,10 +15,11 @@ use crate::data::graph::{Graph, triangles_by_edge};
 use crate::data::projection::Projection;
 use crate::distinct::{Distinct, distinct_texts};
 use crate::ensure;
+use crate::error::Result;
 use crate::history::meetings;
-use crate::job::Shard;
-use crate::propose::{Closures, Kind, count_triangles};
-use crate::select::{Top, sample};
+use crate::job::{Job, Shard};
+use crate::propose::{Closures, Kind, Source, count_triangles};
+use crate::select::{Top, sample, sample_by};
 
 #[pyclass(name = "Events", module = "triadic._core", frozen)]
 pub struct PyEvents(pub Events);
@@ -33,11 +34,12 @@ impl PyEvents {
         offsets: PyReadonlyArray1<usize>,
         members: PyReadonlyArray1<u32>,
         times: PyReadonlyArray1<i64>,
+        n_jobs: Option<isize>,
     ) -> PyResult<(Self, Vector<'py, u32>)> {
         let (groups, times) = (to_lists(&offsets, &members)?, to_vec(&times));
         let steps = groups.items().len() + times.len();
         let (events, order) =
-            run(py, "sorting events", steps, None, |job| Events::new(n_nodes, &groups, &times, job))?;
+            run(py, "sorting events", steps, n_jobs, |job| Events::new(n_nodes, &groups, &times, job))?;
         Ok((Self(events), order.into_pyarray(py)))
     }
 
@@ -66,7 +68,7 @@ impl PyEvents {
         n_jobs: Option<isize>,
     ) -> PyResult<Matrix<'py, u32>> {
         let sets = to_sets(&sets, self.0.n_nodes(), |id| id)?;
-        let find = |job: &_| meetings(&self.0, range.0..range.1, &sets, alone, job);
+        let find = |job: &_| meetings(self.0.n_nodes(), self.0.groups(), range.0..range.1, &sets, alone, job);
         to_matrix(py, run(py, "looking up sets", LARGE, n_jobs, find)?.into_flattened(), 3)
     }
 
@@ -86,6 +88,14 @@ pub struct PyProjection(pub Arc<Projection>);
 pub fn triangle_steps(projection: &Projection) -> usize {
     let edges = projection.graph.n_edges();
     edges * edges.isqrt() + projection.graph.n_nodes() + projection.groups.items().len()
+}
+
+impl PyProjection {
+    fn draw(&self, source: &impl Source, keys: Option<Vec<u64>>, limit: usize, job: &Job) -> Result<Top> {
+        let Some(keys) = keys else { return sample(&self.0, source, limit, job) };
+        ensure!(keys.len() == self.0.graph.n_nodes(), "each node needs a key");
+        sample_by(self.0.graph.by_rank(&keys).collect(), source, limit, job)
+    }
 }
 
 #[pymethods]
@@ -142,19 +152,24 @@ impl PyProjection {
         run(py, "counting candidates", triangle_steps(&self.0), n_jobs, count)
     }
 
-    /// Up to `limit` sets, drawn uniformly.
+    /// Up to `limit` sets, drawn uniformly. A piece is given the `keys` that its nodes have in the whole.
+    #[pyo3(signature = (query, limit, n_jobs, keys=None))]
     fn sample<'py>(
         &self,
         py: Python<'py>,
         query: PyQuery,
         limit: usize,
         n_jobs: Option<isize>,
+        keys: Option<PyReadonlyArray1<u64>>,
     ) -> PyResult<TopArrays<'py>> {
-        let draw = |job: &_| sample(&self.0, &query.source(&self.0)?, limit, job);
+        let keys = keys.as_ref().map(to_vec);
+        let draw = |job: &_| self.draw(&query.source(&self.0)?, keys, limit, job);
         top_to_arrays(py, run(py, "sampling", triangle_steps(&self.0), n_jobs, draw)?, query.size())
     }
 
-    /// Up to `limit` of the candidates after `n_past` events that closed later, drawn uniformly.
+    /// Up to `limit` of the candidates after `n_past` events that closed later, drawn as by `sample`. Each row
+    /// ends in the event that closed it.
+    #[pyo3(signature = (n_past, query, limit, n_jobs, keys=None))]
     fn closures<'py>(
         &self,
         py: Python<'py>,
@@ -162,9 +177,25 @@ impl PyProjection {
         query: PyQuery,
         limit: usize,
         n_jobs: Option<isize>,
+        keys: Option<PyReadonlyArray1<u64>>,
     ) -> PyResult<TopArrays<'py>> {
-        let draw = |job: &_| sample(&self.0, &Closures::new(&self.0, n_past, query.query, job)?, limit, job);
-        let found: Top = run(py, "finding closures", triangle_steps(&self.0), n_jobs, draw)?;
+        let (keys, restriction) = (keys.as_ref().map(to_vec), query.restriction.ranked(&self.0.graph)?);
+        let draw = |job: &_| {
+            self.draw(
+                &Closures::new(&self.0, n_past, query.query, job)?.restricted(restriction),
+                keys,
+                limit,
+                job,
+            )
+        };
+        let mut found = run(py, "finding closures", triangle_steps(&self.0), n_jobs, draw)?;
+        let mut first_events = vec![0; self.0.groups.len()];
+        for (event, &group) in self.0.group_of_event.iter().enumerate().rev() {
+            first_events[group as usize] = event as u32;
+        }
+        for row in found.rows.chunks_mut(query.size() + 1) {
+            row[query.size()] = first_events[row[query.size()] as usize];
+        }
         top_to_arrays(py, found, query.size())
     }
 

@@ -11,9 +11,12 @@ mod data;
 mod groups;
 mod history;
 mod partitions;
+mod pieces;
 mod query;
 mod run;
 mod scorer;
+mod shard;
+mod splitting;
 mod volterra;
 
 use std::collections::HashMap;
@@ -39,6 +42,9 @@ impl From<Error> for PyErr {
                 HashMap::from([("max_size", 25)]),
             )),
             Error::Memory(_) => PyMemoryError::new_err(error.to_string()),
+            Error::Elsewhere(cause) => {
+                cause.downcast().map_or_else(|other| PyValueError::new_err(other.to_string()), |error| *error)
+            }
             Error::Interrupted => PyKeyboardInterrupt::new_err(()),
         }
     }
@@ -61,9 +67,15 @@ mod _core {
     #[pymodule_export]
     use super::partitions::{PyDendrograms, PyTies, PyTriangles, consensus, k_means, support};
     #[pymodule_export]
+    use super::pieces::{describe_pairs, overlaps_through, piece_features};
+    #[pymodule_export]
     use super::run::{count_threads, set_progress};
     #[pymodule_export]
     use super::scorer::{PyScorer, tally};
+    #[pymodule_export]
+    use super::shard::{PyShard, merge_answers};
+    #[pymodule_export]
+    use super::splitting::{arrange, deal, finish_keys, first_groups, refine_keys};
     #[pymodule_export]
     use super::volterra::{PyKernels, design_entries, lasso, log_kernels};
 }

@@ -7,6 +7,7 @@ use pyo3::prelude::*;
 use super::arrays::to_vec;
 use crate::data::graph::Graph;
 use crate::data::projection::Projection;
+use crate::ensure;
 use crate::error::Result;
 use crate::job::Shard;
 use crate::propose::{Cliques, Kind, Query, Restriction, Target};
@@ -17,11 +18,17 @@ pub struct PyRestriction {
     containing: Vec<u32>,
     among: Option<Vec<u32>>,
     across: Option<Vec<u32>>,
+    n_colours: u8,
 }
 
 impl PyRestriction {
     pub fn ranked(&self, graph: &Graph) -> Result<Restriction> {
-        Restriction::new(graph, &self.containing, self.among.as_deref(), self.across.as_deref())
+        ensure!(self.n_colours < 8, "a piece has at most seven colours");
+        Ok(self.by_ranks(graph.ids(), |id| graph.rank(id))?.with_colours(graph, self.n_colours))
+    }
+
+    pub fn by_ranks(&self, ids: &[u32], rank: impl Fn(u32) -> u32) -> Result<Restriction> {
+        Restriction::by_ranks(ids, rank, &self.containing, self.among.as_deref(), self.across.as_deref())
     }
 }
 
@@ -30,15 +37,15 @@ impl<'py> FromPyObject<'_, 'py> for PyRestriction {
 
     fn extract(restriction: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
         type Ids<'py> = Option<PyReadonlyArray1<'py, u32>>;
-        let ids: (Ids, Ids, Ids) = restriction.extract()?;
+        let ids: (Ids, Ids, Ids, u8) = restriction.extract()?;
         let [containing, among, across] = [ids.0, ids.1, ids.2].map(|ids| ids.as_ref().map(to_vec));
-        Ok(Self { containing: containing.unwrap_or_default(), among, across })
+        Ok(Self { containing: containing.unwrap_or_default(), among, across, n_colours: ids.3 })
     }
 }
 
 pub struct PyQuery {
     pub query: Query,
-    restriction: PyRestriction,
+    pub restriction: PyRestriction,
 }
 
 impl PyQuery {

@@ -63,7 +63,7 @@ impl Index {
         let (all, of_nodes) = (BySize::of(groups.iter()), sum_nodes(&memberships, &sums, job)?);
         let node = |u: usize| {
             let own = BySize::of(memberships[u].iter().map(|&group| &groups[group as usize]));
-            own.to_node(&all, &of_nodes[u], &timeline)
+            own.to_node(&all, &of_nodes[u], &decay)
         };
         let nodes = job.map_blocks(
             memberships.len(),
@@ -120,11 +120,11 @@ impl BySize {
     }
 
     /// A node's sizes are pulled towards those of `all`, by the worth of an event or two.
-    fn to_node(&self, all: &Self, sums: &Sums, timeline: &Timeline) -> Node {
+    fn to_node(&self, all: &Self, sums: &Sums, decay: &Decay) -> Node {
         let (recent, all_recent) = (sums.meetings.count[1], all.recent.iter().sum::<f32>() + 1.0);
         let usual = |size: usize| (all.recent[size] + 1.0 / SIZES as f32) / all_recent;
         Node {
-            values: parts::of_member(timeline, sums, self.n_groups),
+            values: parts::of_member(decay, sums, self.n_groups),
             weight: self.with_others,
             recent,
             rarity: (all_recent / (recent + 0.5)).ln(),
@@ -132,7 +132,7 @@ impl BySize {
             sizes: from_fn(|size| (self.recent[size] + 2.0 * usual(size)) / (recent + 2.0)),
             log_size: (self.log_sizes + all.log_sizes / all.n_groups.max(1) as f32)
                 / (self.n_groups + 1) as f32,
-            era: parts::ages(timeline, &sums.meetings).map(|age| (age + 0.016).ln()),
+            era: parts::ages(decay, &sums.meetings).map(|age| (age + 0.016).ln()),
         }
     }
 }

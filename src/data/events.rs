@@ -2,7 +2,6 @@
 
 use super::fingerprint;
 use crate::error::Result;
-use crate::hash::mix;
 use crate::job::Job;
 use crate::lists::{Lists, sort_short};
 use crate::{NONE, ensure};
@@ -50,12 +49,27 @@ impl Events {
     ///
     /// Events of one time are exchangeable, so any first part of this order is a fair past.
     pub fn shuffled(&self, job: &Job) -> Result<Self> {
-        let mut keys: Vec<u64> = self.ages(self.times.len()).iter().map(|age| mix(age.to_bits())).collect();
+        let keys = fingerprint::of_events(&self.ages(self.times.len()));
         let node_keys = fingerprint::of_nodes(self.n_nodes, &self.groups, &keys);
-        for (key, members) in keys.iter_mut().zip(self.groups.iter()) {
-            *key ^= fingerprint::of_set(&node_keys, members);
-        }
+        let (order, _) = self.shuffled_order(keys, &node_keys, job)?;
+        Ok(Self {
+            n_nodes: self.n_nodes,
+            groups: self.groups.gathered(&order, job)?,
+            times: self.times.clone(),
+        })
+    }
+
+    /// That order, from the keys of events and nodes, and the key by which each event was placed.
+    pub fn shuffled_order(
+        &self,
+        mut keys: Vec<u64>,
+        node_keys: &[u64],
+        job: &Job,
+    ) -> Result<(Vec<u32>, Vec<u64>)> {
         let (mut order, mut start): (Vec<u32>, _) = ((0..keys.len() as u32).collect(), 0);
+        for (key, members) in keys.iter_mut().zip(self.groups.iter()) {
+            *key ^= fingerprint::of_set(node_keys, members);
+        }
         for tied in self.times.chunk_by(|a, b| a == b).map(<[i64]>::len) {
             if tied > 1 {
                 job.check()?;
@@ -64,11 +78,7 @@ impl Events {
             }
             start += tied;
         }
-        Ok(Self {
-            n_nodes: self.n_nodes,
-            groups: self.groups.gathered(&order, job)?,
-            times: self.times.clone(),
-        })
+        Ok((order, keys))
     }
 
     pub fn n_nodes(&self) -> usize {

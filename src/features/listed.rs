@@ -1,40 +1,17 @@
 //! Describes a list of sets, of any sizes. Only their own pairs and members are looked at.
 
-use std::hash::Hash;
-
-use foldhash::{HashMap, HashMapExt};
 use multiversion::multiversion;
 
-use super::table::{self, Features, mean_log};
-use super::whole::{self, SET, SUBSET, Support};
-use super::{Register, summarise};
-use crate::NONE;
-use crate::data::sets::{MAX_SIZE, pairs};
-use crate::distinct::{Distinct, distinct};
+use super::table::{self, Features, describe_pairs, mean_log};
+use super::whole::{SET, SUBSET};
+use super::{Findings, Outline, Register, Scope, summarise};
 use crate::error::Result;
-use crate::history::{History, Incidence};
+use crate::history::{Nodes, Sums};
 use crate::job::Job;
-use crate::lists::{Lists, without_each};
+use crate::lists::Lists;
 
 /// Sets that a worker describes at a time.
 const BLOCK: usize = 256;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Scope {
-    /// What can be had for each set of an enumeration, where all pairs that never met are alike.
-    Streamed,
-    /// Also what pairs that never met have in common, and the past of the set and its subsets.
-    Full,
-}
-
-impl Scope {
-    pub const fn width(self) -> usize {
-        match self {
-            Self::Streamed => table::WIDTH,
-            Self::Full => table::WIDTH + SET + 3 * SUBSET,
-        }
-    }
-}
 
 pub struct Description {
     scope: Scope,
@@ -49,61 +26,18 @@ pub struct Description {
 }
 
 impl Description {
-    /// Sets are two or more ascending ranks. Of a large one, the pairs, members and subsets are
-    /// those of [`MAX_SIZE`] members that are evenly spaced by rank, so that it costs no more.
-    pub fn new(history: &History, sets: &Lists<u32>, scope: Scope, job: &Job) -> Result<Self> {
-        let graph = &history.projection.graph;
-        let samples: Lists<u32> = sets.iter().map(spaced).collect();
-        let (mut node_rows, mut pair_rows) = (Rows::default(), Rows::default());
-        let members = samples.mapped(|u| node_rows.of(u));
-        let ends: Lists<_> =
-            samples.iter().map(|set| pairs(set.len()).map(|(a, b)| (set[a], set[b]))).collect();
-        let is_own = |u, v| scope == Scope::Full || graph.edge(u, v) != graph.no_edge();
-        let pairs = ends.mapped(|(u, v)| if is_own(u, v) { pair_rows.of((u, v)) } else { NONE });
-        let pairs = pairs.mapped(|row| row.min(pair_rows.keys.len() as u32));
-        let features = Features::new(history, &node_rows.keys, &pair_rows.keys, job)?;
-        let mut description = Self {
-            scope,
-            features,
-            members,
-            pairs,
-            set_values: Vec::new(),
-            subsets: Lists::default(),
-            subset_values: Vec::new(),
-        };
-        if scope == Scope::Full {
-            description.add_wholes(history, sets, &samples, job)?;
-        }
-        Ok(description)
-    }
-
-    fn add_wholes(
-        &mut self,
-        history: &History,
-        sets: &Lists<u32>,
-        samples: &Lists<u32>,
-        job: &Job,
-    ) -> Result<()> {
-        let incidence = Incidence::new(&history.projection.groups, &history.projection.memberships);
-        let support = |set: &[u32], holders: &[u32]| {
-            let sums = |&group: &u32| &history.groups[group as usize];
-            let exact = incidence.first_meeting(set, holders, true);
-            Support {
-                together: holders.iter().map(sums).sum(),
-                alone: exact.as_ref().map(sums).copied().unwrap_or_default(),
-            }
-        };
-        self.set_values = incidence.map(sets, job, |set, holders| {
-            whole::of_set(&history.timeline, set.len(), &support(set, holders))
-        })?;
-
-        let subsets: Lists<u32> = samples.iter().flat_map(without_each).collect();
-        let Distinct { codes, firsts } = distinct(subsets.len(), |subset| &subsets[subset], job)?;
-        self.subsets = Lists::from_offsets(samples.offsets().to_vec(), codes)?;
-        let of_subset =
-            |set: &[u32], holders: &[u32]| whole::of_subset(&history.timeline, &support(set, holders));
-        self.subset_values = incidence.map(&subsets.gathered(&firsts, job)?, job, of_subset)?;
-        Ok(())
+    pub fn new(outline: Outline, findings: Findings, nodes: &Nodes, job: &Job) -> Result<Self> {
+        let rows = describe_pairs(nodes, &outline.pairs, &findings.pairs, &findings.overlaps, job)?;
+        let is_own = |row: u32| outline.scope == Scope::Full || findings.pairs[row as usize] != Sums::NEVER;
+        Ok(Self {
+            scope: outline.scope,
+            pairs: outline.pair_rows.mapped(|row| if is_own(row) { row } else { rows.len() as u32 }),
+            features: Features::new(nodes, &outline.nodes, rows, job)?,
+            members: outline.node_rows,
+            set_values: findings.sets,
+            subsets: outline.subset_rows,
+            subset_values: findings.subsets,
+        })
     }
 
     /// Sets × columns, row by row.
@@ -159,31 +93,5 @@ fn write_row(description: &Description, set: usize, row: &mut [f32]) {
     if description.scope == Scope::Full {
         let values = |subset: u32| &description.subset_values[subset as usize];
         summarise(&description.subsets[set], values, table::WIDTH + SET, &mut write);
-    }
-}
-
-fn spaced(set: &[u32]) -> impl Iterator<Item = u32> {
-    let count = set.len().min(MAX_SIZE);
-    (0..count).map(move |position| set[position * (set.len() - 1) / (count - 1)])
-}
-
-/// Numbers keys in the order in which they first come.
-struct Rows<K> {
-    keys: Vec<K>,
-    rows: HashMap<K, u32>,
-}
-
-impl<K> Default for Rows<K> {
-    fn default() -> Self {
-        Self { keys: Vec::new(), rows: HashMap::new() }
-    }
-}
-
-impl<K: Copy + Eq + Hash> Rows<K> {
-    fn of(&mut self, key: K) -> u32 {
-        *self.rows.entry(key).or_insert_with(|| {
-            self.keys.push(key);
-            self.keys.len() as u32 - 1
-        })
     }
 }

@@ -5,12 +5,14 @@
 //! with the candidates. Sets from a list are also described by their own past, in `whole`.
 
 mod listed;
+mod outline;
 pub mod parts;
 mod table;
 mod whole;
 
-pub use listed::{Description, Scope};
-pub use table::Features;
+pub use listed::Description;
+pub use outline::{Findings, Outline, Scope};
+pub use table::{Features, Pair, describe_pairs};
 
 /// Columns that fit one vector register. Every kind of value comes in whole registers.
 type Register = [f32; 8];

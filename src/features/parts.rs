@@ -5,7 +5,7 @@ use std::array::from_fn;
 use multiversion::multiversion;
 
 use super::{ALL_LANES, Names, PLAIN};
-use crate::history::{LANES, Lanes, Meetings, Overlap, Sums, Timeline};
+use crate::history::{Decay, LANES, Lanes, Meetings, Overlap, Sums};
 use crate::solver::ln;
 
 pub const PAIR: usize = 16;
@@ -22,15 +22,15 @@ pub const PAIR_NAMES: Names = &[
 ];
 
 /// `ends` holds the norms of the two nodes' ties.
-pub fn of_pair(timeline: &Timeline, sums: &Sums, overlap: &Overlap, ends: [Lanes; 2]) -> [f32; PAIR] {
+pub fn of_pair(decay: &Decay, sums: &Sums, overlap: &Overlap, ends: [Lanes; 2]) -> [f32; PAIR] {
     let Overlap { product, allocation } = overlap;
     // These are shares, not counts, and all get the least floor.
-    let floor = timeline.decay.floors[LANES - 1];
+    let floor = decay.floors[LANES - 1];
     let (common, degrees) = (product[0], ends[0][0].powi(2) + ends[1][0].powi(2));
     let cosine: Lanes = from_fn(|lane| product[lane] / (ends[0][lane] * ends[1][lane] + floor) + floor);
     logs(&[
-        &floored(timeline, sums.strength),
-        &ages(timeline, &sums.meetings),
+        &floored(decay, sums.strength),
+        &ages(decay, &sums.meetings),
         &[common + 1.0, (common + 1.0) / (degrees - common + 1.0)],
         // The third members of the pair's groups bound its closed triangles.
         &[(sums.third_members.min(common) + 1.0) / (common + 1.0)],
@@ -50,28 +50,27 @@ pub const MEMBER_NAMES: Names = &[
     ("silence", PLAIN),
 ];
 
-pub fn of_member(timeline: &Timeline, sums: &Sums, degree: u32) -> [f32; MEMBER] {
-    let [last, first] = ages(timeline, &sums.meetings);
+pub fn of_member(decay: &Decay, sums: &Sums, degree: u32) -> [f32; MEMBER] {
+    let [last, first] = ages(decay, &sums.meetings);
     // The events that it has missed since its last one, at its usual pace. It tells who has left.
     let silence = sums.meetings.count[0] * last / first;
     logs(&[
-        &floored(timeline, sums.meetings.count),
-        &floored(timeline, sums.weight),
-        &floored(timeline, sums.new_groups),
+        &floored(decay, sums.meetings.count),
+        &floored(decay, sums.weight),
+        &floored(decay, sums.new_groups),
         &[last, first, degree as f32 + 1.0, silence + 1.0],
     ])
 }
 
 #[inline]
-pub fn floored(timeline: &Timeline, values: Lanes) -> Lanes {
-    from_fn(|lane| values[lane] + timeline.decay.floors[lane])
+pub fn floored(decay: &Decay, values: Lanes) -> Lanes {
+    from_fn(|lane| values[lane] + decay.floors[lane])
 }
 
 /// The ages of the last and of the first event.
 #[inline]
-pub fn ages(timeline: &Timeline, meetings: &Meetings) -> [f32; 2] {
-    [meetings.last(), meetings.first]
-        .map(|event| timeline.age(event) + timeline.decay.half_lives[LANES - 1] / 2.0)
+pub fn ages(decay: &Decay, meetings: &Meetings) -> [f32; 2] {
+    meetings.ages().map(|age| age + decay.half_lives[LANES - 1] / 2.0)
 }
 
 /// The logarithms of all the parts, in a row.

@@ -2,13 +2,15 @@
 
 use std::array::from_fn;
 
+use bytemuck::{Pod, Zeroable};
 use multiversion::multiversion;
 
 use super::parts::{self, MEMBER, PAIR};
 use super::{Register, summarise};
 use crate::data::sets::{Sets, n_pairs};
+use crate::ensure;
 use crate::error::Result;
-use crate::history::{History, LANES, Lanes, Overlap, Sums};
+use crate::history::{History, LANES, Lanes, Node, Nodes, Overlap, Sums};
 use crate::job::Job;
 use crate::scorer::Scorer;
 use crate::solver::ln;
@@ -18,10 +20,38 @@ pub const WIDTH: usize = LANES + 3 * (PAIR + MEMBER);
 /// Rows that a worker fills at a time.
 const BLOCK: usize = 1024;
 
-#[derive(Clone, Copy)]
-struct Pair {
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Pair {
     weight: Lanes,
     values: [f32; PAIR],
+}
+
+/// The rows of pairs of `nodes`, from their sums and overlaps.
+pub fn describe_pairs(
+    nodes: &Nodes,
+    pairs: &[(u32, u32)],
+    sums: &[Sums],
+    overlaps: &[Overlap],
+    job: &Job,
+) -> Result<Vec<Pair>> {
+    ensure!(sums.len().min(overlaps.len()) >= pairs.len(), "each pair needs its sums and its overlap");
+    let mut rows = Vec::new();
+    rows.try_reserve_exact(pairs.len() + 1)?;
+    rows.resize(pairs.len(), Pair::zeroed());
+    job.fill(
+        rows.chunks_mut(BLOCK),
+        || (),
+        |(), block, rows| {
+            for (at, row) in (block * BLOCK..).zip(rows) {
+                let ends = <[u32; 2]>::from(pairs[at]).map(|end| nodes.each[end as usize].ties.norm);
+                let values = parts::of_pair(&nodes.decay, &sums[at], &overlaps[at], ends);
+                *row = Pair { weight: sums[at].weight, values };
+            }
+            Ok(())
+        },
+    )?;
+    Ok(rows)
 }
 
 /// A set refers to its members and to its pairs by their rows here.
@@ -36,48 +66,35 @@ impl Features {
     /// For the sets of an enumeration: rows are ranks and edges.
     pub fn of_graph(history: &History, job: &Job) -> Result<Self> {
         let graph = &history.projection.graph;
-        let ranks: Vec<u32> = (0..graph.n_nodes() as u32).collect();
-        Self::new(history, &ranks, &graph.ends().collect::<Vec<_>>(), job)
+        let (ranks, ends): (Vec<u32>, Vec<_>) =
+            ((0..graph.n_nodes() as u32).collect(), graph.ends().collect());
+        let overlaps = history.ties.overlaps(&ends, job)?;
+        Self::new(
+            &history.nodes,
+            &ranks,
+            describe_pairs(&history.nodes, &ends, &history.edges, &overlaps, job)?,
+            job,
+        )
     }
 
-    /// Rows for these ranks, and for these pairs of ranks, each with the lower first.
-    pub(super) fn new(history: &History, nodes: &[u32], pairs: &[(u32, u32)], job: &Job) -> Result<Self> {
-        let graph = &history.projection.graph;
-        let overlaps = history.ties.overlaps(pairs, job)?;
-        let row = |sums: &Sums, overlap: &Overlap, ends| Pair {
-            weight: sums.weight,
-            values: parts::of_pair(&history.timeline, sums, overlap, ends),
-        };
+    /// Rows for the `chosen` of the nodes, and for some pairs.
+    pub fn new(nodes: &Nodes, chosen: &[u32], mut pairs: Vec<Pair>, job: &Job) -> Result<Self> {
         // With nothing in common, between two nodes as busy as any.
-        let busiest = history.ties.norms.last().map_or([0.0; LANES], |norms| [norms[0]; LANES]);
-        let never = row(&Sums::NEVER, &Overlap::default(), [busiest; 2]);
-        let mut rows = Vec::new();
-        rows.try_reserve_exact(pairs.len() + 1)?;
-        rows.resize(pairs.len() + 1, never);
-        let blocks = rows.chunks_mut(BLOCK).zip(pairs.chunks(BLOCK).zip(overlaps.chunks(BLOCK)));
-        job.fill(
-            blocks,
-            || (),
-            |(), _, (rows, (pairs, overlaps))| {
-                for ((slot, &(u, v)), overlap) in rows.iter_mut().zip(pairs).zip(overlaps) {
-                    let ends = [u, v].map(|end| history.ties.norms[end as usize]);
-                    *slot = row(&history.edges[graph.edge(u, v) as usize], overlap, ends);
-                }
-                Ok(())
-            },
-        )?;
+        let busiest = [[nodes.max_degree.sqrt(); LANES]; 2];
+        let values = parts::of_pair(&nodes.decay, &Sums::NEVER, &Overlap::default(), busiest);
+        pairs.push(Pair { weight: Sums::NEVER.weight, values });
 
-        let of_member = |u: u32| {
-            parts::of_member(&history.timeline, &history.nodes[u as usize], graph.degrees()[u as usize])
-        };
+        let node = |&u: &u32| &nodes.each[u as usize];
+        let of_member = |node: &Node| parts::of_member(&nodes.decay, &node.sums, node.degree as u32);
         let members = job.map_blocks(
-            nodes.len(),
+            chosen.len(),
             BLOCK,
             || (),
-            |(), block| Ok(nodes[block].iter().map(|&u| of_member(u)).collect::<Vec<_>>()),
+            |(), block| Ok(chosen[block].iter().map(node).map(of_member).collect::<Vec<_>>()),
         )?;
-        let activity = |&u: &u32| Activity::new(history.nodes[u as usize].weight, history.total.weight);
-        Ok(Self { activities: nodes.iter().map(activity).collect(), members: members.concat(), pairs: rows })
+        let total = nodes.totals.weight.map(|total| total as f32);
+        let activities = chosen.iter().map(|u| Activity::new(node(u).sums.weight, total)).collect();
+        Ok(Self { activities, members: members.concat(), pairs })
     }
 
     /// The product of a set's kernels, by their pairwise estimates.

@@ -2,7 +2,7 @@
 
 use super::parts::{ages, floored, logs};
 use super::{ALL_LANES, Names, PLAIN};
-use crate::history::{Sums, Timeline};
+use crate::history::{Decay, Sums};
 
 /// The groups that hold a set, and the one that is exactly the set.
 #[derive(Clone, Copy, Debug, Default)]
@@ -24,13 +24,13 @@ pub const SET_NAMES: Names = &[
     ("more than a pair", PLAIN),
 ];
 
-pub fn of_set(timeline: &Timeline, size: usize, Support { together, alone }: &Support) -> [f32; SET] {
-    let strength = floored(timeline, together.strength);
+pub fn of_set(decay: &Decay, size: usize, Support { together, alone }: &Support) -> [f32; SET] {
+    let strength = floored(decay, together.strength);
     logs(&[
-        &floored(timeline, together.meetings.count),
-        &ages(timeline, &together.meetings),
-        &floored(timeline, alone.meetings.count),
-        &ages(timeline, &alone.meetings),
+        &floored(decay, together.meetings.count),
+        &ages(decay, &together.meetings),
+        &floored(decay, alone.meetings.count),
+        &ages(decay, &alone.meetings),
         &[strength[0], strength[2], size as f32, size.min(3) as f32 - 1.0],
     ])
 }
@@ -38,6 +38,6 @@ pub fn of_set(timeline: &Timeline, size: usize, Support { together, alone }: &Su
 pub const SUBSET: usize = 8;
 pub const SUBSET_NAMES: Names = &[("weight", ALL_LANES), ("meetings alone", ALL_LANES)];
 
-pub fn of_subset(timeline: &Timeline, Support { together, alone }: &Support) -> [f32; SUBSET] {
-    logs(&[&floored(timeline, together.weight), &floored(timeline, alone.meetings.count)])
+pub fn of_subset(decay: &Decay, Support { together, alone }: &Support) -> [f32; SUBSET] {
+    logs(&[&floored(decay, together.weight), &floored(decay, alone.meetings.count)])
 }

@@ -4,6 +4,8 @@
 //! 2000). Sets are taken in lexicographic order, so that those with the same first members share
 //! that work. Members ascend by rank, which puts the rarest first.
 
+use bytemuck::Zeroable;
+
 use crate::error::Result;
 use crate::job::Job;
 use crate::lists::Lists;
@@ -17,6 +19,8 @@ pub struct Incidence<'a> {
     memberships: &'a Lists<u32>,
     /// A bit for each group, for nodes in so many that it takes at most 32 bytes for each.
     bits: Lists<u64>,
+    /// If the groups are only those of some nodes, which nodes these are.
+    own: Option<&'a [bool]>,
 }
 
 impl<'a> Incidence<'a> {
@@ -31,7 +35,18 @@ impl<'a> Incidence<'a> {
                 }
             }
         }
-        Self { groups, memberships, bits }
+        Self { groups, memberships, bits, own: None }
+    }
+
+    /// For a shard, which holds all groups of its `own` nodes and answers for nothing else.
+    #[must_use]
+    pub fn owning(self, own: &'a [bool]) -> Self {
+        Self { own: Some(own), ..self }
+    }
+
+    #[inline]
+    pub fn owns(&self, u: u32) -> bool {
+        self.own.is_none_or(|own| own[u as usize])
     }
 
     /// Writes those of `groups` that hold `u`.
@@ -64,16 +79,18 @@ impl<'a> Incidence<'a> {
         Cursor { incidence: self, set: Vec::new(), holders: Vec::new() }
     }
 
-    /// Maps each set, with the ascending groups that hold it, to a value.
-    pub fn map<T: Copy + Send>(
+    /// Maps each set, with the ascending groups that hold it, to a value. A set whose first member is
+    /// another shard's gets zeros, so that the shards' values add up.
+    pub fn map<T: Copy + Send + Zeroable>(
         &self,
         sets: &Lists<u32>,
         job: &Job,
         value: impl Fn(&[u32], &[u32]) -> T + Sync,
     ) -> Result<Vec<T>> {
-        let order = sets.sorted_order(job);
+        let mut order = sets.sorted_order(job);
+        order.retain(|&set| self.owns(sets[set as usize][0]));
         let blocks = job.map_blocks(
-            sets.len(),
+            order.len(),
             BLOCK,
             || self.cursor(),
             |cursor, block| {
@@ -81,9 +98,9 @@ impl<'a> Incidence<'a> {
                 Ok(sets.map(|set| value(set, cursor.holders(set))).collect::<Vec<_>>())
             },
         )?;
-        let mut places = vec![0; sets.len()];
-        order.iter().enumerate().for_each(|(place, &set)| places[set as usize] = place);
-        Ok(places.into_iter().map(|place| blocks[place / BLOCK][place % BLOCK]).collect())
+        let mut values = vec![T::zeroed(); sets.len()];
+        order.iter().zip(blocks.iter().flatten()).for_each(|(&set, &value)| values[set as usize] = value);
+        Ok(values)
     }
 }
 

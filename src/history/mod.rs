@@ -2,6 +2,7 @@
 
 mod incidence;
 mod lookup;
+mod nodes;
 mod sums;
 mod ties;
 mod timeline;
@@ -10,8 +11,9 @@ use std::sync::Arc;
 
 pub use incidence::Incidence;
 pub use lookup::meetings;
+pub use nodes::{MAX_NEW_GROUP, Node, Nodes, Totals};
 pub use sums::{Meetings, Sums};
-pub use ties::{Overlap, Ties};
+pub use ties::{Moments, Overlap, Ties, tie_weights};
 pub use timeline::{Clock, Decay, LANES, Lanes, Timeline};
 
 use crate::data::projection::Projection;
@@ -26,19 +28,17 @@ const BLOCK: usize = 4096;
 #[derive(Debug)]
 pub struct History {
     pub projection: Arc<Projection>,
-    pub timeline: Timeline,
     pub groups: Vec<Sums>,
-    pub nodes: Vec<Sums>,
+    pub nodes: Nodes,
     /// With one more entry, for a pair that never met.
     pub edges: Vec<Sums>,
-    pub total: Sums,
     pub ties: Ties,
 }
 
 impl History {
-    pub fn new(projection: Arc<Projection>, timeline: Timeline, job: &Job) -> Result<Self> {
-        let groups = sum_groups(&projection.groups, &projection.group_of_event, &timeline, job)?;
-        let nodes = sum_nodes(&projection.memberships, &groups, job)?;
+    pub fn new(projection: Arc<Projection>, timeline: &Timeline, job: &Job) -> Result<Self> {
+        let groups = sum_groups(&projection.groups, &projection.group_of_event, timeline, job)?;
+        let of_nodes = sum_nodes(&projection.memberships, &groups, job)?;
         let mut edges = projection.fold_edges(
             job,
             |sums: &mut Sums, group| *sums += &groups[group],
@@ -46,7 +46,15 @@ impl History {
         )?;
         let ties = Ties::new(&projection, &edges, job)?;
         edges.push(Sums::NEVER);
-        Ok(Self { total: groups.iter().sum(), nodes, projection, timeline, groups, edges, ties })
+        let (degrees, decay) = (projection.graph.degrees(), timeline.decay);
+        let node = |(u, sums)| Node { sums, ties: ties.moments(u), degree: degrees[u] as f32 };
+        let nodes = Nodes {
+            each: of_nodes.into_iter().enumerate().map(node).collect(),
+            totals: Totals::of(projection.groups.iter().zip(&groups), &decay),
+            max_degree: degrees.last().map_or(0.0, |&degree| degree as f32),
+            decay,
+        };
+        Ok(Self { projection, groups, nodes, edges, ties })
     }
 }
 
@@ -57,16 +65,16 @@ pub fn sum_groups(
     job: &Job,
 ) -> Result<Vec<Sums>> {
     let mut groups = vec![Sums::NEVER; members.len()];
-    for (event, &group) in (0..).zip(of_event) {
+    for (&group, &age) in of_event.iter().zip(&timeline.ages) {
         job.check()?;
-        groups[group as usize].meetings += &Meetings::of_event(event, timeline);
+        groups[group as usize].meetings += &Meetings::of_event(age, &timeline.decay);
     }
     job.fill(
         groups.chunks_mut(BLOCK),
         || (),
         |(), block, groups| {
             for (index, group) in (block * BLOCK..).zip(groups) {
-                *group = Sums::of_group(group.meetings, members[index].len(), timeline);
+                *group = Sums::of_group(group.meetings, members[index].len(), &timeline.decay);
             }
             Ok(())
         },
@@ -75,7 +83,7 @@ pub fn sum_groups(
 }
 
 pub fn sum_nodes(memberships: &Lists<u32>, groups: &[Sums], job: &Job) -> Result<Vec<Sums>> {
-    let of_node = |u: usize| memberships[u].iter().map(|&group| &groups[group as usize]).sum();
+    let of_node = |u: usize| sum_of(&memberships[u], groups);
     let blocks = job.map_blocks(
         memberships.len(),
         64,
@@ -83,4 +91,13 @@ pub fn sum_nodes(memberships: &Lists<u32>, groups: &[Sums], job: &Job) -> Result
         |(), block| Ok(block.map(of_node).collect::<Vec<Sums>>()),
     )?;
     Ok(blocks.concat())
+}
+
+/// Adds up in blocks, since a single running sum of millions would lose its small terms.
+pub fn sum_of(chosen: &[u32], groups: &[Sums]) -> Sums {
+    let mut total = Sums::NEVER;
+    for block in chosen.chunks(BLOCK) {
+        total += &block.iter().map(|&group| &groups[group as usize]).sum();
+    }
+    total
 }

@@ -4,31 +4,33 @@
 use std::iter::Sum;
 use std::ops::AddAssign;
 
-use super::timeline::{LANES, Lanes, Timeline};
-use crate::NONE;
+use bytemuck::{Pod, Zeroable};
+
+use super::timeline::{Decay, LANES, Lanes};
 
 /// A summary of some events.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
 pub struct Meetings {
     /// The events' weights, for each half-life.
     pub count: Lanes,
-    /// The position of the first event, and the one after the last.
-    pub first: u32,
-    end: u32,
+    /// The ages of the last event and of the first.
+    youngest: f32,
+    oldest: f32,
 }
 
 impl Meetings {
-    pub const NEVER: Self = Self { count: [0.0; LANES], first: NONE, end: 0 };
+    pub const NEVER: Self = Self { count: [0.0; LANES], youngest: 1.0, oldest: -1.0 };
 
     #[inline]
-    pub fn of_event(event: u32, timeline: &Timeline) -> Self {
-        Self { count: timeline.weights(event), first: event, end: event + 1 }
+    pub fn of_event(age: f32, decay: &Decay) -> Self {
+        Self { count: decay.weights(age), youngest: age, oldest: age }
     }
 
-    /// The position of the last event, or [`NONE`].
+    /// The ages of the last event and of the first. What never happened is as old as can be.
     #[inline]
-    pub fn last(&self) -> u32 {
-        self.end.wrapping_sub(1)
+    pub fn ages(&self) -> [f32; 2] {
+        [self.youngest, self.oldest.abs()]
     }
 }
 
@@ -36,12 +38,15 @@ impl AddAssign<&Self> for Meetings {
     #[inline]
     fn add_assign(&mut self, other: &Self) {
         add(&mut self.count, other.count);
-        (self.first, self.end) = (self.first.min(other.first), self.end.max(other.end));
+        // `min` and `max` would also test for NaN.
+        self.youngest = if other.youngest < self.youngest { other.youngest } else { self.youngest };
+        self.oldest = if other.oldest > self.oldest { other.oldest } else { self.oldest };
     }
 }
 
 /// A summary of some distinct groups: those that hold a node, a pair or any other set.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
 pub struct Sums {
     pub meetings: Meetings,
     /// Each group's meetings as ln(1 + x), so that no routine meeting dominates.
@@ -63,13 +68,13 @@ impl Sums {
         third_members: 0.0,
     };
 
-    pub fn of_group(meetings: Meetings, size: usize, timeline: &Timeline) -> Self {
+    pub fn of_group(meetings: Meetings, size: usize, decay: &Decay) -> Self {
         let weight = meetings.count.map(f32::ln_1p);
         Self {
             meetings,
             weight,
             strength: weight.map(|weight| if size > 1 { weight / (size - 1) as f32 } else { 0.0 }),
-            new_groups: if size > 2 { timeline.weights(meetings.first) } else { [0.0; LANES] },
+            new_groups: if size > 2 { decay.weights(meetings.oldest) } else { [0.0; LANES] },
             third_members: size.saturating_sub(2) as f32,
         }
     }

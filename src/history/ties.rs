@@ -5,8 +5,10 @@
 
 use std::array::from_fn;
 
+use bytemuck::{Pod, Zeroable};
 use multiversion::multiversion;
 
+use super::Nodes;
 use super::sums::{Sums, add};
 use super::timeline::{LANES, Lanes};
 use crate::NONE;
@@ -17,8 +19,33 @@ use crate::job::Job;
 use crate::lists::Lists;
 use crate::solver::ln;
 
-/// A class of neighbours, and the tie to each under four weightings: 1, and then ln(1 + strength) for each
-/// half-life but the shortest.
+/// A pair's tie under four weightings: 1, and then ln(1 + strength) for each half-life but the shortest.
+#[inline]
+pub fn tie_weights(pair: &Sums) -> Lanes {
+    from_fn(|lane| if lane == 0 { 1.0 } else { ln(1.0 + f64::from(pair.strength[lane - 1])) as f32 })
+}
+
+/// The sum and the Euclidean norm of a node's ties.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Moments {
+    pub total: Lanes,
+    pub norm: Lanes,
+}
+
+impl Moments {
+    /// Takes ties, each with the number of neighbours that it stands for.
+    pub fn of(ties: impl Iterator<Item = (Lanes, f32)>) -> Self {
+        let (mut total, mut squares) = ([0.0; LANES], [0.0; LANES]);
+        for (weights, count) in ties {
+            add(&mut total, weights.map(|weight| count * weight));
+            add(&mut squares, weights.map(|weight| count * weight * weight));
+        }
+        Self { total, norm: squares.map(f32::sqrt) }
+    }
+}
+
+/// A class of neighbours, and the tie to each.
 #[derive(Clone, Copy, Debug, Default)]
 struct Tie {
     class: u32,
@@ -26,7 +53,8 @@ struct Tie {
 }
 
 /// What two nodes have in common, under each weighting of the ties.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
 pub struct Overlap {
     /// The dot product of their ties. The first counts the common neighbours.
     pub product: Lanes,
@@ -43,20 +71,15 @@ pub struct Ties {
     /// By class. A class of several has a tie to itself, which is also in `within`.
     lists: Lists<Tie>,
     within: Vec<Lanes>,
-    /// For each class, the sum of a member's ties.
-    totals: Vec<Lanes>,
-    /// For each node, the Euclidean norm of its ties.
-    pub norms: Vec<Lanes>,
+    /// For each class, those of a member.
+    moments: Vec<Moments>,
 }
 
 impl Ties {
     pub(super) fn new(projection: &Projection, edges: &[Sums], job: &Job) -> Result<Self> {
         let (graph, n) = (&projection.graph, projection.graph.n_nodes());
         let Distinct { codes: classes, firsts } = distinct(n, |u| &projection.memberships[u], job)?;
-        let weigh = |edge: u32| {
-            let strength = edges[edge as usize].strength;
-            from_fn(|lane| if lane == 0 { 1.0 } else { ln(1.0 + f64::from(strength[lane - 1])) as f32 })
-        };
+        let weigh = |edge: u32| tie_weights(&edges[edge as usize]);
         let (mut sizes, mut within) = (vec![0.0; firsts.len()], vec![[0.0; LANES]; firsts.len()]);
         for (u, &class) in (0..).zip(&classes) {
             let (class, first) = (class as usize, firsts[class as usize]);
@@ -89,18 +112,32 @@ impl Ties {
         let inner = inner.map(|(&weights, class)| (class as usize, Tie { class, weights }));
         let lists = Lists::grouped(firsts.len(), both_ways.chain(inner));
         job.check()?;
-        let moments = |(ties, class): (&[Tie], u32)| {
-            let (mut total, mut squares) = ([0.0; LANES], [0.0; LANES]);
-            for tie in ties {
-                let count = sizes[tie.class as usize] - f32::from(tie.class == class);
-                add(&mut total, tie.weights.map(|weight| count * weight));
-                add(&mut squares, tie.weights.map(|weight| count * weight * weight));
-            }
-            (total, squares.map(f32::sqrt))
+        let of_class = |(ties, class): (&[Tie], u32)| {
+            let count = |tie: &Tie| sizes[tie.class as usize] - f32::from(tie.class == class);
+            Moments::of(ties.iter().map(|tie| (tie.weights, count(tie))))
         };
-        let (totals, norms): (Vec<Lanes>, Vec<Lanes>) = lists.iter().zip(0..).map(moments).unzip();
-        let norms = classes.iter().map(|&class| norms[class as usize]).collect();
-        Ok(Self { classes, sizes, lists, within, totals, norms })
+        let moments = lists.iter().zip(0..).map(of_class).collect();
+        Ok(Self { classes, sizes, lists, within, moments })
+    }
+
+    /// Only the ties `(node, neighbour, weights)` towards some neighbours. Overlaps then run through
+    /// those alone, and add up over any split of the neighbours.
+    pub fn towards(nodes: &Nodes, ties: &[(u32, u32, Lanes)]) -> Self {
+        let n = nodes.each.len();
+        Self {
+            classes: (0..n as u32).collect(),
+            sizes: vec![1.0; n],
+            lists: Lists::grouped(
+                n,
+                ties.iter().map(|&(u, class, weights)| (u as usize, Tie { class, weights })),
+            ),
+            within: vec![[0.0; LANES]; n],
+            moments: nodes.each.iter().map(|node| node.ties).collect(),
+        }
+    }
+
+    pub(super) fn moments(&self, u: usize) -> Moments {
+        self.moments[self.classes[u] as usize]
     }
 
     /// The overlap of each pair of ranks, the lower first, whether or not the two have met.
@@ -151,7 +188,7 @@ impl Ties {
     #[inline]
     fn terms(&self, class: usize, weights: Lanes, ends: &[usize]) -> [f32; 2 * LANES] {
         let count = self.sizes[class] - ends.iter().filter(|&&end| end == class).count() as f32;
-        let total = self.totals[class];
+        let total = self.moments[class].total;
         from_fn(|at| count * weights[at % LANES] / if at < LANES { 1.0 } else { total[at % LANES] })
     }
 }

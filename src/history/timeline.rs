@@ -1,6 +1,5 @@
 //! How old each event is, by order and by the clock, and how much it still weighs.
 
-use crate::NONE;
 use crate::ensure;
 use crate::error::Result;
 
@@ -16,7 +15,16 @@ pub struct Decay {
     pub floors: Lanes,
 }
 
-/// The events' times in any unit, and the present.
+impl Decay {
+    /// The weight 0.5^(age / half-life).
+    #[inline]
+    pub fn weights(&self, age: f32) -> Lanes {
+        // Far smaller weights would be denormal numbers, which are slow.
+        self.half_lives.map(|half_life| (-age / half_life).max(-40.0).exp2())
+    }
+}
+
+/// The events' times and the present, in any unit, counted from the first of all events.
 #[derive(Clone, Debug)]
 pub struct Clock {
     pub times: Vec<f64>,
@@ -27,7 +35,7 @@ pub struct Clock {
 pub struct Timeline {
     pub decay: Decay,
     /// From 0 for the present to 1 for the first event.
-    ages: Vec<f32>,
+    pub ages: Vec<f32>,
 }
 
 impl Timeline {
@@ -35,28 +43,12 @@ impl Timeline {
     /// that and the share of the time that has passed since: a pause then counts, but a single date
     /// far in the past cannot make all other events look new.
     pub fn new(by_order: &[f64], clock: Option<&Clock>, decay: Decay) -> Result<Self> {
-        let Some(Clock { times, now }) =
-            clock.filter(|clock| clock.times.first().is_some_and(|&t| t < clock.now))
-        else {
+        let Some(Clock { times, now }) = clock.filter(|clock| clock.now > 0.0) else {
             return Ok(Self { decay, ages: by_order.iter().map(|&age| age as f32).collect() });
         };
         ensure!(times.len() == by_order.len(), "each event needs a time");
-        let by_clock = times.iter().map(|time| ((now - time) / (now - times[0])).clamp(0.0, 1.0));
+        let by_clock = times.iter().map(|time| ((now - time) / now).clamp(0.0, 1.0));
         let ages = by_order.iter().zip(by_clock).map(|(&order, clock)| order.midpoint(clock) as f32);
         Ok(Self { decay, ages: ages.collect() })
-    }
-
-    /// What never happened, marked by [`NONE`], is as old as the first event.
-    #[inline]
-    pub fn age(&self, event: u32) -> f32 {
-        if event == NONE { 1.0 } else { self.ages[event as usize] }
-    }
-
-    /// The weight 0.5^(age / half-life).
-    #[inline]
-    pub fn weights(&self, event: u32) -> Lanes {
-        let age = self.age(event);
-        // Far smaller weights would be denormal numbers, which are slow.
-        self.decay.half_lives.map(|half_life| (-age / half_life).max(-40.0).exp2())
     }
 }

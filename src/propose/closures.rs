@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Cliques, Kind, Query, Source, Visit};
+use super::{Cliques, Kind, Query, Restriction, Source, Visit};
 use crate::data::graph::Graph;
 use crate::data::projection::Projection;
 use crate::data::sets::{Sets, n_pairs};
@@ -33,6 +33,11 @@ impl<'a> Closures<'a> {
             new_sets = new_sets.mostly_on(Arc::clone(&met_before));
         }
         Ok(Self { new_sets, met_before, needed: n_pairs(candidates.size) - usize::from(wedges) })
+    }
+
+    #[must_use]
+    pub fn restricted(self, restriction: Restriction) -> Self {
+        Self { new_sets: self.new_sets.restricted(restriction), ..self }
     }
 }
 

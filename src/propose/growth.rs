@@ -5,89 +5,55 @@
 //! u in P of share(w | u): the part of u's strength that goes to w, with a little for every active
 //! node. For a single node the shares also pass through its strongest partners, which finds new pairs.
 
-use super::Restriction;
-use super::tuning::{STRONGEST, TO_ANYONE};
+use super::request::Novelty;
+use super::{Beam, Request, Restriction, Shares};
 use crate::best::Best;
-use crate::distinct;
 use crate::error::Result;
-use crate::history::{History, Incidence, LANES, Lanes};
+use crate::history::{Incidence, Sums};
 use crate::job::Job;
-use crate::lists::{Lists, sort_short};
-
-/// Which results are wanted, by whether one event has held them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Novelty {
-    Any,
-    Met,
-    NeverMet,
-    /// Never as a whole group, though perhaps with others.
-    NeverAlone,
-}
-
-/// Distinct sets of one size, as ascending ranks, the most promising first.
-#[derive(Clone, Debug, Default)]
-pub struct Beam {
-    pub sets: Lists<u32>,
-    pub promises: Vec<f64>,
-}
+use crate::lists::sort_short;
 
 pub struct Growth<'a> {
-    pub history: &'a History,
-    incidence: Incidence<'a>,
-    /// Each group's and each node's recent strength.
-    pub group_rates: Vec<f32>,
-    node_rates: Vec<f32>,
-    /// For each node, its share in any other, and its partners' shares in it, the largest first.
-    base_shares: Vec<f32>,
-    shares: Lists<(u32, f32)>,
-    by_activity: Vec<u32>,
+    pub incidence: Incidence<'a>,
+    /// The sums of the groups in `incidence`.
+    pub groups: &'a [Sums],
+    pub shares: &'a Shares,
+    pub restriction: &'a Restriction,
 }
 
-impl<'a> Growth<'a> {
-    pub fn new(history: &'a History, job: &Job) -> Result<Self> {
-        let (projection, total) = (&history.projection, history.total.strength);
-        // Each half-life counts alike.
-        let rate =
-            |strength: Lanes| (0..LANES).map(|lane| strength[lane] / (total[lane] + 1e-9)).sum::<f32>();
-        let node_rates: Vec<f32> = history.nodes.iter().map(|sums| rate(sums.strength) + 1e-12).collect();
-        let all: f64 = node_rates.iter().copied().map(f64::from).sum();
-        let mut by_activity: Vec<u32> = (0..node_rates.len() as u32).collect();
-        by_activity.sort_by(|&u, &v| node_rates[v as usize].total_cmp(&node_rates[u as usize]));
-
-        let both_ways = projection.graph.ends().zip(&history.edges).flat_map(|((u, v), sums)| {
-            let tie = rate(sums.strength);
-            [(u, v), (v, u)].map(|(u, v)| (u as usize, (v, tie / node_rates[u as usize])))
-        });
-        let mut shares = Lists::grouped(node_rates.len(), both_ways);
-        shares.update(job, |_, shares| {
-            if shares.len() > STRONGEST {
-                shares.select_nth_unstable_by(STRONGEST, |a, b| b.1.total_cmp(&a.1));
+impl Growth<'_> {
+    /// The best `limit` sets.
+    pub fn answer(&self, request: &Request, limit: usize, job: &Job) -> Result<Beam> {
+        let (incidence, restriction) = (&self.incidence, self.restriction);
+        let is_admitted = |set: &[u32]| set.len() > 1 && incidence.owns(set[0]) && restriction.admits(set);
+        match *request {
+            Request::Grow { ref seeds, novelty, finished } => {
+                let keep = |set: &[u32]| {
+                    if finished {
+                        restriction.admits(set)
+                    } else {
+                        set.iter().all(|&u| restriction.allows(u))
+                    }
+                };
+                self.grow(seeds, novelty, keep, limit, job)
             }
-        })?;
-        Ok(Self {
-            history,
-            incidence: Incidence::new(&projection.groups, &projection.memberships),
-            group_rates: history.groups.iter().map(|sums| rate(sums.strength)).collect(),
-            base_shares: node_rates.iter().map(|rate| TO_ANYONE * rate / all as f32).collect(),
-            node_rates,
-            shares,
-            by_activity,
-        })
+            Request::PastGroups => {
+                let recent = self.groups.iter().map(|sums| f64::from(sums.meetings.count[1]));
+                let wanted =
+                    recent.zip(0..).filter(|&(_, group)| is_admitted(&incidence.groups[group as usize]));
+                Beam::best(incidence.groups, wanted.collect(), limit, job)
+            }
+            Request::Required(target) => {
+                let (set, mut cursor) = (restriction.required(), incidence.cursor());
+                let is_wanted = is_admitted(set)
+                    && incidence.first_meeting(set, cursor.holders(set), target.size.is_none()).is_some()
+                        == target.repeated;
+                Ok(if is_wanted { Beam::of_one(set) } else { Beam::default() })
+            }
+        }
     }
 
-    pub fn incidence(&self) -> &Incidence<'a> {
-        &self.incidence
-    }
-
-    /// The most active nodes that are allowed, as sets of one.
-    pub fn nodes(&self, restriction: &Restriction, limit: usize) -> Beam {
-        let nodes = self.by_activity.iter().copied().filter(|&u| restriction.allows(u)).take(limit);
-        let promises = nodes.clone().map(|u| f64::from(self.node_rates[u as usize])).collect();
-        Beam { sets: nodes.map(|u| [u]).collect(), promises }
-    }
-
-    /// Up to `limit` sets of one more node that pass `keep`.
-    pub fn grow(
+    fn grow(
         &self,
         seeds: &Beam,
         novelty: Novelty,
@@ -95,25 +61,22 @@ impl<'a> Growth<'a> {
         limit: usize,
         job: &Job,
     ) -> Result<Beam> {
-        let Some(size) = seeds.sets.iter().next().map(|seed| seed.len() + 1) else {
-            return Ok(Beam::default());
-        };
-        // A set can be reached from each of its subsets, but most come from one or two.
-        let n_kept = limit.saturating_mul(2);
+        let (rates, size) = (&self.shares.rates, seeds.sets.iter().next().map_or(0, <[u32]>::len) + 1);
+        let by_activity: Vec<u32> = rates
+            .by_activity
+            .iter()
+            .copied()
+            .filter(|&w| novelty != Novelty::Met && self.incidence.owns(w))
+            .collect();
         let scratch = || {
-            (
-                Best::new(n_kept, size),
-                self.incidence.cursor(),
-                Partners::new(self.node_rates.len()),
-                Vec::new(),
-            )
+            (Best::new(limit, size), self.incidence.cursor(), Partners::new(rates.nodes.len()), Vec::new())
         };
         let states = job.fold(seeds.sets.len(), scratch, |(best, cursor, partners, set), index| {
             let (seed, promise) = (&seeds.sets[index], seeds.promises[index]);
             partners.gather(self, seed, cursor.holders(seed), novelty);
             let (root, power) = ((seed.len() as f64).recip(), (seed.len() as u32).cast_signed());
             let mut offer = |best: &mut Best, w: u32, score: f64| -> Result<()> {
-                if score >= best.threshold() && !seed.contains(&w) {
+                if score >= best.threshold() && self.incidence.owns(w) && !seed.contains(&w) {
                     set.clear();
                     set.extend(seed.iter().copied().chain([w]));
                     sort_short(set);
@@ -136,13 +99,13 @@ impl<'a> Growth<'a> {
                     Novelty::NeverMet => together == 0.0,
                     Novelty::NeverAlone => !alone,
                 };
-                let product = ratio * f64::from(self.base_shares[w as usize]).powi(power);
+                let product = ratio * f64::from(rates.base_shares[w as usize]).powi(power);
                 if is_wanted && (together > 0.0 || product >= least) {
                     offer(best, w, f64::from(together) + promise * product.powf(root))?;
                 }
             }
-            for &w in if novelty == Novelty::Met { &[][..] } else { &self.by_activity } {
-                let score = promise * f64::from(self.base_shares[w as usize]);
+            for &w in &by_activity {
+                let score = promise * f64::from(rates.base_shares[w as usize]);
                 if score < best.threshold() {
                     break;
                 } else if !partners.entries[w as usize].is_touched {
@@ -152,13 +115,7 @@ impl<'a> Growth<'a> {
             Ok(())
         })?;
         let (promises, rows) = Best::merge(states.into_iter().map(|state| state.0))?;
-        let sets: Lists<u32> = rows.chunks(size).map(|row| row.iter().copied()).collect();
-        let mut firsts = distinct::firsts(&sets, job)?;
-        firsts.truncate(limit);
-        Ok(Beam {
-            promises: firsts.iter().map(|&set| promises[set as usize]).collect(),
-            sets: sets.gathered(&firsts, job)?,
-        })
+        Ok(Beam { sets: rows.chunks(size).map(|row| row.iter().copied()).collect(), promises })
     }
 }
 
@@ -198,31 +155,30 @@ impl Partners {
 
     fn gather(&mut self, growth: &Growth, seed: &[u32], holders: &[u32], novelty: Novelty) {
         self.touched.drain(..).for_each(|w| self.entries[w as usize] = STRANGER);
+        let shares = growth.shares;
         // A single node's ties already say what its groups would, unless their sizes matter.
         let by_ties = seed.len() == 1 && novelty != Novelty::NeverAlone;
         for &group in if by_ties { &[] } else { holders } {
-            let (members, rate) =
-                (&growth.incidence.groups[group as usize], growth.group_rates[group as usize]);
+            let (members, rate) = (&growth.incidence.groups[group as usize], shares.groups[group as usize]);
             for &w in members {
                 let partner = self.touch(w);
                 partner.together += rate;
                 partner.alone |= members.len() == seed.len() + 1;
             }
         }
-        let over_base = |w: u32, share: f32| f64::from(share / growth.base_shares[w as usize]);
+        let over_base = |w: u32, share: f32| f64::from(share / shares.rates.base_shares[w as usize]);
         for &u in seed {
-            for &(w, share) in &growth.shares[u as usize] {
+            for &(w, share) in &shares.partners[u as usize] {
                 let partner = self.touch(w);
                 partner.ratio *= 1.0 + over_base(w, share);
                 if by_ties {
-                    partner.together = share * growth.node_rates[u as usize];
+                    partner.together = share * shares.rates.nodes[u as usize];
                 }
             }
         }
         if let (&[u], false) = (seed, novelty == Novelty::Met) {
-            let strongest = |u: u32| growth.shares[u as usize].iter().take(STRONGEST);
-            for &(between, first) in strongest(u) {
-                for &(w, second) in strongest(between) {
+            for &(between, first) in &shares.strongest[u as usize] {
+                for &(w, second) in &shares.strongest[between as usize] {
                     self.touch(w).ratio += over_base(w, first * second);
                 }
             }

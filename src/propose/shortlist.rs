@@ -3,35 +3,19 @@
 //! A beam search: the best nodes are grown to pairs, the best pairs to triples, and so on. Its cost
 //! follows the length of the list, and not the number of sets that there are.
 
-use super::Restriction;
-use super::growth::{Beam, Growth, Novelty};
-use super::tuning::{MAX_NEW_GROUP, NEIGHBORS, ROUNDS, SETS_PER_SEED};
+use super::request::Novelty;
+use super::tuning::{NEIGHBORS, ROUNDS, SETS_PER_SEED};
+use super::{Beam, Rates, Request, Restriction, Target};
 use crate::distinct;
 use crate::error::Result;
+use crate::history::{MAX_NEW_GROUP, Nodes};
 use crate::job::Job;
 use crate::lists::{Lists, without_each};
 
-/// What is forecast.
-#[derive(Clone, Copy, Debug)]
-pub struct Target {
-    /// Sets of this size that one event will hold; or, if none, whole groups of two or more.
-    pub size: Option<usize>,
-    /// Those that have happened before, or those that have not.
-    pub repeated: bool,
-}
-
-impl Target {
-    fn novelty(self) -> Novelty {
-        match (self.repeated, self.size) {
-            (true, _) => Novelty::Met,
-            (false, Some(_)) => Novelty::NeverMet,
-            (false, None) => Novelty::NeverAlone,
-        }
-    }
-}
-
 pub struct Shortlist<'a> {
-    pub growth: &'a Growth<'a>,
+    /// Gives the best so many sets for a request, under the same restriction.
+    pub ask: &'a dyn Fn(&Request, usize) -> Result<Beam>,
+    pub nodes: &'a Nodes,
     pub target: Target,
     pub restriction: &'a Restriction,
 }
@@ -42,22 +26,21 @@ impl Shortlist<'_> {
         let quotas = match self.target {
             Target { size: Some(size), .. } => vec![(size, limit)],
             Target { size: None, repeated: false } => self.quotas_by_size(limit),
-            Target { size: None, repeated: true } => return self.past_groups(limit, job),
+            Target { size: None, repeated: true } => return Ok((self.ask)(&Request::PastGroups, limit)?.sets),
         };
         let (required, width) = (self.restriction.required(), limit.div_ceil(SETS_PER_SEED));
         let mut beam = match required.len() {
-            0 => self.growth.nodes(self.restriction, width),
-            _ => Beam { sets: [required.iter().copied()].into_iter().collect(), promises: vec![1.0] },
+            0 => Rates::new(self.nodes).most_active(self.restriction, width),
+            _ => Beam::of_one(required),
         };
         let (mut beam_size, mut found) = (required.len().max(1), Vec::new());
         for (size, quota) in quotas.into_iter().filter(|quota| quota.0 > required.len()) {
             while beam_size + 1 < size {
                 let novelty = if self.target.repeated { Novelty::Met } else { Novelty::Any };
-                let is_allowed = |set: &[u32]| set.iter().all(|&u| self.restriction.allows(u));
-                beam = self.growth.grow(&beam, novelty, is_allowed, width.min(quota), job)?;
+                beam = self.grow(beam, novelty, false, width.min(quota), job)?;
                 beam_size += 1;
             }
-            found.push(self.finish(&beam, quota, job)?);
+            found.push(self.finish(beam.clone(), quota, job)?);
         }
         // The sizes are interleaved, so that each keeps its own order.
         let places = found
@@ -65,9 +48,12 @@ impl Shortlist<'_> {
             .flat_map(|beam| (0..beam.sets.len()).map(|at| ((at << 20) / beam.sets.len(), &beam.sets[at])));
         let mut places: Vec<_> = places.collect();
         places.sort_by_key(|place| place.0);
-        let itself = self.is_wanted(required).then_some(required);
+        let may_be_wanted = self.target.size.map_or(required.len() > 1, |size| required.len() == size);
+        let itself =
+            if may_be_wanted { (self.ask)(&Request::Required(self.target), 1)? } else { Beam::default() };
         Ok(itself
-            .into_iter()
+            .sets
+            .iter()
             .chain(places.iter().map(|place| place.1))
             .map(|set| set.iter().copied())
             .collect())
@@ -104,8 +90,21 @@ impl Shortlist<'_> {
         Ok((sets.gathered(&order, job)?, order.iter().map(|&set| scores[set as usize]).collect()))
     }
 
-    fn finish(&self, seeds: &Beam, limit: usize, job: &Job) -> Result<Beam> {
-        self.growth.grow(seeds, self.target.novelty(), |set| self.restriction.admits(set), limit, job)
+    /// Up to `limit` distinct sets of one more node.
+    fn grow(&self, seeds: Beam, novelty: Novelty, finished: bool, limit: usize, job: &Job) -> Result<Beam> {
+        if seeds.sets.is_empty() {
+            return Ok(seeds);
+        }
+        // A set can be reached from each of its subsets, but most come from one or two.
+        let found = (self.ask)(&Request::Grow { seeds, novelty, finished }, limit.saturating_mul(2))?;
+        let mut firsts = distinct::firsts(&found.sets, job)?;
+        firsts.truncate(limit);
+        let promises = firsts.iter().map(|&set| found.promises[set as usize]).collect();
+        Ok(Beam { sets: found.sets.gathered(&firsts, job)?, promises })
+    }
+
+    fn finish(&self, seeds: Beam, limit: usize, job: &Job) -> Result<Beam> {
+        self.grow(seeds, self.target.novelty(), true, limit, job)
     }
 
     /// Sets in which one member of a centre is replaced.
@@ -116,46 +115,18 @@ impl Shortlist<'_> {
             let seeds: Lists<u32> = centres.clone().flat_map(without_each).collect();
             let seeds = seeds.gathered(&distinct::firsts(&seeds, job)?, job)?;
             let seeds = Beam { promises: vec![1.0; seeds.len()], sets: seeds };
-            found.push(self.finish(&seeds, NEIGHBORS * centres.count(), job)?.sets);
+            found.push(self.finish(seeds, NEIGHBORS * centres.count(), job)?.sets);
         }
         Ok(Lists::concat(found))
     }
 
     /// Shares the list out among the sizes, as the recent new groups were.
     fn quotas_by_size(&self, limit: usize) -> Vec<(usize, usize)> {
-        let history = self.growth.history;
-        let mut weights = [0.0; MAX_NEW_GROUP + 1];
-        for (members, sums) in history.projection.groups.iter().zip(&history.groups) {
-            if (2..=MAX_NEW_GROUP).contains(&members.len()) {
-                // Each further member makes a group much harder to name exactly.
-                weights[members.len()] +=
-                    f64::from(history.timeline.weights(sums.meetings.first)[1]) / members.len() as f64;
-            }
-        }
-        let total: f64 = weights.iter().sum();
-        let quotas = weights.iter().map(|weight| (limit as f64 * weight / total) as usize).enumerate();
+        // Each further member makes a group much harder to name exactly.
+        let weights =
+            (2..=MAX_NEW_GROUP).map(|size| (size, self.nodes.totals.new_groups[size] / size as f64));
+        let total: f64 = weights.clone().map(|entry| entry.1).sum();
+        let quotas = weights.map(|(size, weight)| (size, (limit as f64 * weight / total) as usize));
         quotas.filter(|quota| quota.1 > 0).collect()
-    }
-
-    fn past_groups(&self, limit: usize, job: &Job) -> Result<Lists<u32>> {
-        let history = self.growth.history;
-        let groups = &history.projection.groups;
-        let is_wanted = |set: &[u32]| set.len() > 1 && self.restriction.admits(set);
-        let mut wanted: Vec<u32> =
-            (0..groups.len() as u32).filter(|&group| is_wanted(&groups[group as usize])).collect();
-        let recent = |group: u32| history.groups[group as usize].meetings.count[1];
-        wanted.sort_by(|&a, &b| recent(b).total_cmp(&recent(a)));
-        groups.gathered(&wanted[..limit.min(wanted.len())], job)
-    }
-
-    /// Whether a set is one of the kind that is forecast.
-    fn is_wanted(&self, set: &[u32]) -> bool {
-        let incidence = self.growth.incidence();
-        self.target.size.map_or(set.len() > 1, |size| set.len() == size)
-            && self.restriction.admits(set)
-            && incidence
-                .first_meeting(set, incidence.cursor().holders(set), self.target.size.is_none())
-                .is_some()
-                == self.target.repeated
     }
 }

@@ -6,8 +6,6 @@ pub const TO_ANYONE: f32 = 0.1;
 pub const STRONGEST: usize = 40;
 /// The beam holds one seed for every so many sets that are wanted.
 pub const SETS_PER_SEED: usize = 8;
-/// New whole groups are proposed up to this size. Larger ones are hardly ever named exactly.
-pub const MAX_NEW_GROUP: usize = 10;
 /// The search around the best sets tries this many neighbours for each, in this many rounds.
 pub const NEIGHBORS: usize = 100;
 pub const ROUNDS: usize = 3;

@@ -6,6 +6,6 @@ mod tally;
 mod top;
 
 pub use moments::moments;
-pub use sample::sample;
+pub use sample::{sample, sample_by};
 pub use tally::{Tally, tally};
 pub use top::{Top, top};

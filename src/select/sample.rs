@@ -6,19 +6,25 @@ use crate::data::fingerprint;
 use crate::data::projection::Projection;
 use crate::data::sets::Sets;
 use crate::error::Result;
-use crate::hash::mix;
 use crate::job::Job;
 use crate::propose::Source;
 use crate::scorer::Scorer;
 
 /// Up to `limit` sets. The source must be written in the ranks of `projection`.
 pub fn sample(projection: &Projection, source: &impl Source, limit: usize, job: &Job) -> Result<Top> {
-    let mut group_keys = vec![0_u64; projection.groups.len()];
-    for (&group, age) in projection.group_of_event.iter().zip(&projection.ages) {
-        group_keys[group as usize] = mix(group_keys[group as usize] ^ (age + 1.0).to_bits());
-    }
-    let keys = RandomKeys(fingerprint::of_nodes(projection.graph.n_nodes(), &projection.groups, &group_keys));
-    top(source, &keys, limit, job)
+    let group_keys =
+        fingerprint::of_groups(projection.groups.len(), &projection.group_of_event, &projection.ages);
+    sample_by(
+        fingerprint::of_nodes(projection.graph.n_nodes(), &projection.groups, &group_keys),
+        source,
+        limit,
+        job,
+    )
+}
+
+/// As `sample`, with a given key for each rank. The samples of several sources then merge by score.
+pub fn sample_by(node_keys: Vec<u64>, source: &impl Source, limit: usize, job: &Job) -> Result<Top> {
+    top(source, &RandomKeys(node_keys), limit, job)
 }
 
 struct RandomKeys(Vec<u64>);

@@ -1,7 +1,7 @@
 use fastrand::Rng;
 use triadic::NONE;
 use triadic::data::events::Events;
-use triadic::history::{Clock, Meetings, Sums, Timeline, meetings};
+use triadic::history::{Clock, Meetings, Sums, Timeline, Totals, meetings, sum_of};
 use triadic::job::Job;
 use triadic::lists::Lists;
 
@@ -26,16 +26,14 @@ fn sums_match_their_definitions() {
                 .half_lives
                 .map(|half_life| ages.clone().map(|age| 0.5_f32.powf(age / half_life)).sum::<f32>())
         };
-        let nodes = (0..case.n).map(|u| (vec![graph.id(u)], &history.nodes[u as usize]));
+        let nodes = (0..case.n).map(|u| (vec![graph.id(u)], &history.nodes.each[u as usize].sums));
         let pairs = graph.ends().map(|(u, v)| vec![graph.id(u), graph.id(v)]).zip(&history.edges);
         for (set, sums) in nodes.chain(pairs) {
             let holds = |group: &Set| set.iter().all(|id| group.contains(id));
             assert_close(&sums.meetings.count, &decayed(&holds));
-            assert_eq!(sums.meetings.first, case.first_event(&set).map_or(NONE, |event| event as u32));
-            assert_eq!(
-                sums.meetings.last(),
-                case.groups.iter().rposition(holds).map_or(NONE, |event| event as u32)
-            );
+            let events = [case.groups.iter().rposition(holds), case.first_event(&set)];
+            let age = |event: usize| (n - 1 - event) as f32 / n as f32;
+            assert_close(&sums.meetings.ages(), &events.map(|event| event.map_or(1.0, age)));
             let distinct: std::collections::BTreeSet<_> =
                 case.groups.iter().filter(|own| own.len() > 1 && holds(own)).collect();
             let share =
@@ -51,30 +49,34 @@ fn sums_of_parts_add_up_to_the_whole() {
         let (case, mut rng) = (case(seed, 8, 80), Rng::with_seed(seed));
         let history = case.history();
         let mut parts = vec![[Meetings::NEVER; 2]; history.groups.len()];
-        for (event, &group) in (0..).zip(&case.projection.group_of_event) {
-            parts[group as usize][rng.usize(..2)] += &Meetings::of_event(event, &history.timeline);
+        for (&group, &age) in case.projection.group_of_event.iter().zip(&case.projection.ages) {
+            parts[group as usize][rng.usize(..2)] += &Meetings::of_event(age as f32, &DECAY);
         }
         for ([mut joined, other], whole) in parts.into_iter().zip(&history.groups) {
             joined += &other;
             assert_close(&joined.count, &whole.meetings.count);
-            assert_eq!((joined.first, joined.last()), (whole.meetings.first, whole.meetings.last()));
+            assert_eq!(joined.ages(), whole.meetings.ages());
         }
         let (some, rest): (Vec<&Sums>, _) = history.groups.iter().partition(|_| rng.bool());
         let mut joined: Sums = some.into_iter().sum();
         joined += &rest.into_iter().sum();
-        assert_close(
-            &[joined.weight, joined.new_groups].concat(),
-            &[history.total.weight, history.total.new_groups].concat(),
-        );
+        assert_close(&joined.weight, &history.nodes.totals.weight.map(|total| total as f32));
     }
+}
+
+#[test]
+fn sums_of_millions_of_groups_keep_growing() {
+    let (n, group) = (20_000_000, Sums::of_group(Meetings::of_event(0.0, &DECAY), 2, &DECAY));
+    let expected = [(f64::from(n) * 2.0_f64.ln()) as f32];
+    let totals = Totals::of((0..n).map(|_| (&[][..], &group)), &DECAY);
+    assert_close(&[totals.weight[0] as f32], &expected);
+    assert_close(&sum_of(&vec![0; n as usize], &[group]).weight[..1], &expected);
 }
 
 #[test]
 fn a_pause_ages_what_came_before_it() {
     let (by_order, clock) = ([0.75, 0.5, 0.25, 0.0], Clock { times: vec![0.0, 1.0, 2.0, 10.0], now: 10.0 });
-    let ages = |clock| {
-        Timeline::new(&by_order, clock, DECAY).map(|own| [0, 1, 2, 3].map(|event| own.age(event))).unwrap()
-    };
+    let ages = |clock| Timeline::new(&by_order, clock, DECAY).map(|own| own.ages).unwrap();
     assert_close(&ages(None), &[0.75, 0.5, 0.25, 0.0]);
     assert_close(&ages(Some(&clock)), &[0.875, 0.7, 0.525, 0.0]);
 }
@@ -84,7 +86,7 @@ fn overlaps_match_dense_products() {
     for case in (0..30).map(|seed| case(seed, 25, 60)).chain((0..40).map(|seed| case(seed, 20, 5))) {
         let (history, graph) = (case.history(), &case.projection.graph);
         let tie = |u: u32, w: u32, lane: usize| match history.edges[graph.edge(u, w) as usize] {
-            sums if lane == 0 => f32::from(sums.meetings.first != NONE),
+            sums if lane == 0 => f32::from(sums != Sums::NEVER),
             sums => sums.strength[lane - 1].ln_1p(),
         };
         let pairs: Vec<_> = (0..case.n).flat_map(|v| (0..v).map(move |u| (u, v))).collect();
@@ -114,9 +116,10 @@ fn meetings_match_a_scan() {
             random.iter().chain(case.groups.iter().filter(|set| !set.is_empty()).take(100)).collect();
         let lists: Lists<u32> = sets.iter().map(|set| set.iter().copied()).collect();
         for alone in [false, true] {
-            for (set, found) in
-                sets.iter().zip(meetings(&case.events, range.clone(), &lists, alone, &case.job).unwrap())
-            {
+            for (set, found) in sets.iter().zip(
+                meetings(case.n as usize, case.events.groups(), range.clone(), &lists, alone, &case.job)
+                    .unwrap(),
+            ) {
                 let holds = |&event: &usize| {
                     if alone { **set == case.groups[event] } else { set.is_subset(&case.groups[event]) }
                 };

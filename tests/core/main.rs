@@ -76,7 +76,7 @@ const DECAY: Decay = Decay { half_lives: [f32::INFINITY, 0.2, 0.04, 0.008], floo
 impl Case {
     fn history(&self) -> History {
         let timeline = Timeline::new(&self.projection.ages, None, DECAY).unwrap();
-        History::new(Arc::clone(&self.projection), timeline, &self.job).unwrap()
+        History::new(Arc::clone(&self.projection), &timeline, &self.job).unwrap()
     }
 
     fn neighbors(&self) -> Vec<Set> {

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 use triadic::baselines::{Local, Measure};
-use triadic::features::{Description, Features, Scope};
+use triadic::features::{Description, Features, Outline, Scope};
 use triadic::lists::Lists;
 use triadic::propose::{Cliques, Kind, Query};
 use triadic::scorer::{Linear, Scorer, score_ids};
@@ -96,8 +96,12 @@ fn a_list_is_described_as_the_enumeration_is() {
             .map(|set| set.iter().copied())
             .collect::<Lists<u32>>()
             .renumbered(|id| graph.rank(id));
-        let listed =
-            Description::new(&history, &sets, Scope::Streamed, &case.job).unwrap().matrix(&case.job).unwrap();
+        let outline = Outline::new(&sets, Scope::Streamed, &case.job).unwrap();
+        let findings = outline.look_up(&history, &case.job).unwrap();
+        let listed = Description::new(outline, findings, &history.nodes, &case.job)
+            .unwrap()
+            .matrix(&case.job)
+            .unwrap();
         assert_eq!(streamed.iter().map(|&value| value as f32).collect::<Vec<_>>(), listed);
     }
 }

@@ -15,7 +15,17 @@ from .._notebook import as_html
 from .arrays import as_array
 from .graph import Graph
 from .labels import Codes, Labels, Nodes, as_labels, encode, flatten, join_nodes
-from .times import Times, as_last_moment, as_moment, as_times, join_times, sort_keys, window_starts
+from .times import (
+    Times,
+    as_last_moment,
+    as_moment,
+    as_times,
+    join_times,
+    least_gap,
+    seconds_since,
+    sort_keys,
+    window_starts,
+)
 
 
 class Events:
@@ -89,7 +99,9 @@ class Events:
         np.cumsum(sizes.astype(np.intp, copy=False), out=offsets[1:])
         self._has_times = times is not None
         index = pd.RangeIndex(len(sizes)) if times is None else as_times(times)
-        self._core, order = _core.Events.sort(len(nodes), offsets.view(np.uintp), codes, sort_keys(index))
+        self._core, order = _core.Events.sort(
+            len(nodes), offsets.view(np.uintp), codes, sort_keys(index), None
+        )
         self._times: Times = index if times is None else index[order].rename(None)
         self._nodes = nodes
         self._notes: tuple[str, ...] = ()
@@ -267,6 +279,26 @@ class Events:
             self._projection = self._core.project(len(self), n_jobs)
         return self._projection
 
+    # What training asks of events. Sharded ones answer it on their cluster.
+
+    def _project_first(self, count: int, n_jobs: int | None) -> _core.Projection:
+        return self._project(n_jobs) if count == len(self) else self._core.project(count, n_jobs)
+
+    def _meetings(self, sets: Any, start: int, end: int, alone: bool, n_jobs: int | None) -> Codes:
+        return self._core.meetings(sets, (start, end), alone, n_jobs)
+
+    def _has_ties_by_name(self) -> bool:
+        return bool((self._times[1:] == self._times[:-1]).any())
+
+    def _clock(self) -> NDArray[np.float64]:
+        return seconds_since(self._times[0], self._times).to_numpy()
+
+    def _least_gap(self) -> Any:
+        return least_gap(self._times)
+
+    def _size_counts(self) -> NDArray[np.int64]:
+        return np.bincount(self.sizes)
+
     def to_graph(self, n_jobs: int | None = None) -> Graph:
         """Return the graph of the pairs that met, weighted by their number of events."""
         projection = self._project(n_jobs)
@@ -284,12 +316,13 @@ class Events:
         """Return the numbers of events and nodes, the span of time and the sizes of the groups."""
         facts: dict[str, Any] = {"events": len(self), "nodes": len(self._nodes)}
         if len(self):
-            sizes = self.sizes
+            counts = self._size_counts()
+            sizes = np.flatnonzero(counts)
             if self._has_times:
                 facts |= {"first time": self._times[0], "last time": self._times[-1]}
             facts |= {
                 "smallest group": int(sizes.min()),
-                "mean group size": round(float(sizes.mean()), 2),
+                "mean group size": round(float(sizes @ counts[sizes] / len(self)), 2),
                 "largest group": int(sizes.max()),
             }
         return pd.Series(facts, dtype=object)

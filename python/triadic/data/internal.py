@@ -34,7 +34,7 @@ def project(data: Events | Graph, n_jobs: int | None = None) -> _core.Projection
 
 def project_first(events: Events, count: int, n_jobs: int | None = None) -> _core.Projection:
     """Return the projection of the first `count` events, on all the nodes."""
-    return events._project(n_jobs) if count == len(events) else events._core.project(count, n_jobs)
+    return events._project_first(count, n_jobs)
 
 
 def nodes_of(data: Events | Graph) -> Nodes:
@@ -59,6 +59,16 @@ def members_of(events: Events) -> Codes:
 def times_of(events: Events) -> Times:
     """Return the events' times, or their positions if they have only an order."""
     return events._times
+
+
+def clock_of(events: Events) -> NDArray[np.float64]:
+    """Return the time since the first event: in seconds, or in the units of numeric times."""
+    return events._clock()
+
+
+def least_gap_of(events: Events) -> Any:
+    """Return the least difference between two of the events' times."""
+    return events._least_gap()
 
 
 def count_past(events: Events, fraction: Any, at: Any = None) -> int:
@@ -90,13 +100,12 @@ def select_events(events: Events, keep: NDArray[np.bool_], nodes: Nodes) -> Even
     return events._select(keep, nodes=nodes)
 
 
-def with_ties_shuffled(events: Events, cuts: list[int], n_jobs: int | None = None) -> Events:
-    """Return the events in an order in which the first so many are a fair past, for each cut.
+def with_ties_shuffled(events: Events, n_jobs: int | None = None) -> Events:
+    """Return the events in an order in which any first part is a fair past.
 
     Events of one time are stored by their members, so a cut among them would split them by name.
     """
-    times = events._times
-    if not any(0 < cut < len(times) and times[cut - 1] == times[cut] for cut in cuts):
+    if not events._has_ties_by_name():
         return events
     return _replaced(events, _core=events._core.shuffled(n_jobs), _projection=None)
 
@@ -108,7 +117,7 @@ def find_meetings(
 
     If a set must meet `alone`, only events with no other member count.
     """
-    return events._core.meetings(sets, (start, end), alone, n_jobs)
+    return events._meetings(sets, start, end, alone, n_jobs)
 
 
 def index_first(

@@ -130,7 +130,11 @@ class Nodes:
 
     @cached_property
     def index(self) -> "pd.Index[Any]":
-        return self._index_of(self.labels)
+        index = self._index_of(self.labels)
+        if index.is_unique:
+            # pandas fills its table at the first lookup, which goes wrong if two threads make it.
+            index.get_indexer(index[:1])
+        return index
 
     @staticmethod
     def _index_of(labels: Labels) -> "pd.Index[Any]":

@@ -97,7 +97,7 @@ def as_moment(value: Any, times: Times) -> Any:
 
 def as_duration(name: str, value: Any, times: Times) -> Any:
     """Return a positive length of time: a number, or for dates such as "30min" or "7D"."""
-    dates = isinstance(times, pd.DatetimeIndex)
+    dates = are_dates(times)
     expected = "a duration such as '30min' or '7d'" if dates else "a number"
     problem = ValueError(f"{name} must be {expected}, and positive, for these times; not {value!r}")
     if not isinstance(value, str | Real | timedelta | np.timedelta64) or (
@@ -175,3 +175,22 @@ def join_times(first: Times | None, second: Times | None) -> Times | None:
     if first is None or second is None:
         return None
     return first.append(second.tz_convert(first.tz) if getattr(first, "tz", None) else second)
+
+
+def are_dates(times: Times | None) -> bool:
+    return times is not None and times.dtype.kind == "M"
+
+
+def seconds_since(first: Any, times: Times) -> Times:
+    """Return the time since the first: in seconds, or in the units of numeric times."""
+    return (
+        (times - first) / pd.Timedelta(1, "s")
+        if are_dates(times)
+        else times.astype(np.float64) - float(first)
+    )
+
+
+def least_gap(times: Times) -> Any:
+    """Return the least difference between ascending times that differ."""
+    distinct = times.unique()
+    return (distinct[1:] - distinct[:-1]).min()

@@ -4,10 +4,12 @@ import os
 from typing import Any
 
 from ..data import Events, Graph
+from ..sharded.events import refuse
 from .adapters.objects import from_object
 from .build.finish import finish, to_events, to_graph
 from .options import Options, Reading, Wanted
 from .reader import read_files
+from .sharded import is_dask_frame, read_sharded
 
 
 def as_events(data: Any, **options: Any) -> Events:
@@ -15,7 +17,7 @@ def as_events(data: Any, **options: Any) -> Events:
 
     Takes a path or a list of them; a list or dict of groups; a list of records, or of `Events`; a table
     of pandas, polars or pyarrow; a hypergraph of XGI, HyperNetX or HypergraphX; a nodes × events
-    incidence matrix; or a graph.
+    incidence matrix; or a graph. A Dask DataFrame gives `ShardedEvents`, on the current client.
 
     >>> as_events([{"paper": 1, "author": "ann"}, {"paper": 1, "author": "bo"}])
     <Events: 1 event of 2 nodes>
@@ -49,6 +51,10 @@ def _is_path(item: Any) -> bool:
 def _convert(data: Any, options: dict[str, Any], wanted: Wanted) -> Events | Graph:
     if isinstance(data, Events | Graph) and not options:
         return data
+    if is_dask_frame(data):
+        if wanted == "graph":
+            refuse()
+        return read_sharded(data, Options(**options), None)
     if isinstance(data, str | os.PathLike) or (isinstance(data, list | tuple) and data and _is_path(data[0])):
         return read_files(data, Options(**options), wanted)
     reading = Reading(Options(**options), wanted)

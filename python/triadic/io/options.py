@@ -96,6 +96,8 @@ class Reading:
     options: Options
     wanted: Wanted
     notes: list[str] = field(default_factory=list)
+    #: Whether these are only some of the rows, which may then all be skipped, or all be lone members.
+    is_part: bool = False
 
     def skipped(self, count: SupportsInt, noun: str, reason: str = "") -> None:
         """Count a part of the source that is not in the result."""

@@ -3,7 +3,7 @@
 import errno
 import os
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,7 @@ from typing import Any
 import pyarrow as pa
 
 from .._advice import Refusal
+from .._parallel import check_client
 from ..data import Events, Graph
 from .build.finish import finish, to_events, to_graph
 from .description import Description
@@ -25,6 +26,7 @@ from .git import is_repository, read_git
 from .infer.rules import infer
 from .options import FORMATS, Options, Reading, Wanted
 from .several import join_data, join_tables
+from .sharded import is_dask_frame, read_sharded
 from .source import as_utf8, extension, read_bytes
 from .table import Table
 
@@ -51,7 +53,7 @@ _PARSERS: dict[str, Callable[[str, Reading], Parsed]] = {
 }
 
 
-def read_events(path: Paths, **options: Any) -> Events:
+def read_events(path: Paths, *, client: Any = None, **options: Any) -> Events:
     """Read events from a file, a list of files, a folder of data, or a git repository.
 
     Common shapes and column names need no options; `events.notes` says how the file was
@@ -75,9 +77,17 @@ def read_events(path: Paths, **options: Any) -> Events:
         Leave out events with more members.
     window
         One event for each window of time; with an event key, for each key and window.
+    client
+        A Dask client. Its workers read the Parquet and keep the events, as they do a Dask DataFrame's.
     header, comments, sep, member_sep, encoding, dayfirst, date_format, ignore_case, sheet, long_rows, unkeyed
         See docs/inputs.md.
     """
+    if is_dask_frame(path):
+        return read_sharded(path, Options(**options), client)
+    if client is not None:
+        checked = Options(**options), check_client(client)
+        with naming(path) if isinstance(path, str | os.PathLike) else nullcontext():
+            return read_sharded(path, *checked)
     return to_events(read_files(path, Options(**options), "events"))
 
 

@@ -11,9 +11,11 @@ from numpy.typing import NDArray
 from .. import _core
 from .._checks import flag, whole_number
 from .._parallel import check_jobs
-from ..counting import MAX_SIZE, Restriction
-from ..data.internal import find_meetings, nodes_of, times_of
+from ..counting import MAX_SIZE
+from ..data.internal import find_meetings, nodes_of
 from ..data.labels import Codes
+from ..data.query import Restriction
+from ..data.sets import SetList
 from ..io import as_events
 from .explanation import Explanation, explain, meaning_of_scores
 from .learning.candidates import Shortlist
@@ -23,7 +25,7 @@ from .learning.past import Past, feature_table
 from .learning.settings import SETTINGS
 from .predictor import Predictor, Scores
 from .record import Record
-from .sets import SetList, to_restriction, to_sets
+from .sets import to_restriction, to_sets
 
 #: The most rows that `top` may return.
 MAX_TOP = 1_000_000
@@ -151,7 +153,8 @@ class Forecaster(Predictor):
         if len(fit.models) == 1:
             return frame
         count, _, last = self._meetings(sets).T
-        times = pd.Series(times_of(self.events_)[np.where(count > 0, last, 0)])
+        last = np.where(count > 0, last, 0).astype(np.int64)
+        times = pd.Series(last if self.events_.times is None else self.events_.times[last])
         times = times.astype("Int64") if times.dtype.kind == "i" else times
         return frame.assign(times_met=count.astype(np.int64), last_met=times.where(count > 0))
 
@@ -207,8 +210,8 @@ class Forecaster(Predictor):
     def explain(self, members: Iterable[Hashable]) -> Explanation:
         """Return a set's probability, the facts behind it in words, and each feature's contribution."""
         sets, fit = self._checked([members]), self._fit
-        values = self._history().describe(sets.arrays, True, self.n_jobs)[0]
         record = Record.of(self.events_, sets.members, fit.horizon, alone=fit.size is None)
+        values = self._history().describe(sets.arrays, True, self.n_jobs)[0]
         kind = int(len(record.meetings) > 0)
         probability = float(self.decision_function([record.members])[0]) if kind < len(fit.models) else np.nan
         features = feature_table(_core.feature_names(True), SETTINGS).assign(value=values.astype(np.float64))

@@ -11,11 +11,13 @@ from .. import _core
 from .._checks import one_of, whole_number
 from .._estimator import Estimator, check_fitted
 from .._parallel import Shard, check_jobs, map_shards
-from ..counting import MAX_SIZE, Query
+from ..counting import MAX_SIZE
 from ..data import Events
-from ..data.internal import nodes_of, project
+from ..data.internal import nodes_of, project, project_first
 from ..data.labels import Codes
+from ..data.query import Query, Top, best_of
 from ..io import as_events
+from ..sharded import client_for
 from .sets import to_restriction, to_rows
 
 Scores = NDArray[np.float64]
@@ -129,9 +131,8 @@ class CliquePredictor(Predictor, Generic[FitT]):
         levels, places = np.unique(self._score_rows(rows), return_inverse=True)
         return places, self._scorer().tally(self._fit.query, levels, self.n_jobs)
 
-    def _top_of_shard(self, shard: Shard, n_jobs: int | None, query: Query, k: int) -> tuple[Codes, Scores]:
-        rows, scores, _ = self._scorer().top(query._replace(shard=shard), k, n_jobs)
-        return rows[:, :-1], scores
+    def _top_of_shard(self, shard: Shard, n_jobs: int | None, query: Query, k: int) -> Top:
+        return self._scorer().top(query._replace(shard=shard), k, n_jobs)
 
     def top(
         self,
@@ -159,12 +160,14 @@ class CliquePredictor(Predictor, Generic[FitT]):
         query = self._fit.query._replace(
             restriction=to_restriction(nodes_of(events), containing, among, across, self._fit.query.size)
         )
-        if k > MAX_TOP and project(events).count_sets(query, MAX_TOP, check_jobs(self.n_jobs)) > MAX_TOP:
+        if (
+            k > MAX_TOP
+            and project_first(events, len(events)).count_sets(query, MAX_TOP, check_jobs(self.n_jobs))
+            > MAX_TOP
+        ):
             raise ValueError(
                 f"there are more than {MAX_TOP:,} candidates to list, which is the limit; ask for fewer"
             )
-        task = CliquePredictor._top_of_shard
-        parts = map_shards(task, self, query, k, client=client, n_jobs=self.n_jobs)
-        rows, scores = (np.concatenate(part) for part in zip(*parts, strict=True))
-        best = np.lexsort((*rows.T[::-1], -scores))[:k] if len(parts) > 1 else slice(None)
-        return nodes_of(events).frame(rows[best]).assign(score=self._link(scores[best]))
+        task, client = CliquePredictor._top_of_shard, client_for(events, client)
+        rows, scores, _ = best_of(map_shards(task, self, query, k, client=client, n_jobs=self.n_jobs), k)
+        return nodes_of(events).frame(rows[:, :-1]).assign(score=self._link(scores))

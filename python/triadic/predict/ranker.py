@@ -8,9 +8,12 @@ import numpy as np
 
 from .. import _core
 from .._checks import flag
-from ..counting import Query
+from .._parallel import check_jobs
 from ..data import Events
 from ..data.internal import nodes_of
+from ..data.query import Query
+from ..io import as_events
+from ..sharded import ShardedEvents
 from .explanation import Explanation, explain, meaning_of_scores
 from .learning.candidates import OpenCliques
 from .learning.horizon import DEFAULT_SHARE, Horizon
@@ -32,7 +35,7 @@ class RankerFit:
         return self.scorer_of(Past(events, len(events), self.horizon, SETTINGS, n_jobs))
 
     def scorer_of(self, today: Past) -> _core.Scorer:
-        return today.history.features(today.n_jobs).linear(self.model.slopes.tolist(), self.model.intercept)
+        return today.scorer(self.model.slopes.tolist(), self.model.intercept)
 
 
 class ClosureRanker(CliquePredictor[RankerFit]):
@@ -104,10 +107,12 @@ class ClosureRanker(CliquePredictor[RankerFit]):
 
     def fit(self, events: Any, y: Any = None, *, client: Any = None) -> Self:
         """Learn from the events; `y` is ignored. On a cluster, each training window is one task."""
-        query, events = candidate_query(self.size, self.candidates), self._prepare(events)
+        query, events = candidate_query(self.size, self.candidates), as_events(events)
+        if isinstance(events, ShardedEvents) and query.size > 3:
+            raise ValueError("on a cluster the ranker takes only triples; Forecaster takes sets of any size")
         horizon = Horizon.of(events, self.horizon, self.horizon_time)
         today, names = (
-            Past(events, len(events), horizon, SETTINGS, self.n_jobs),
+            Past(events, len(events), horizon, SETTINGS, check_jobs(self.n_jobs)),
             feature_table(_core.feature_names(False), SETTINGS),
         )
         unused = (names.feature == "Volterra kernels").to_numpy() & (not flag("volterra", self.volterra))
@@ -131,8 +136,8 @@ class ClosureRanker(CliquePredictor[RankerFit]):
         """Return what is known of a set and of its pairs, and for a candidate its probability."""
         fit, events = self._fitted(), self.events_
         row = to_rows([members], nodes_of(events))
-        probability = float(self._link(self._score_rows(row))[0])
         record = Record.of(events, row[0], fit.horizon, alone=False)
+        probability = float(self._link(self._score_rows(row))[0])
         allowed = int(fit.query.kind == "wedges")
         is_candidate = (
             not len(record.together) and len(row[0]) == fit.query.size and record.n_unmet_pairs <= allowed

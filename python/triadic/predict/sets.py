@@ -1,59 +1,17 @@
 """Turns the sets and restrictions that users give into the codes that the core takes."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import pairwise
-from typing import Any, Self
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from pandas.api.types import is_hashable
 
-from ..counting import Cliques, Restriction
+from ..counting import Cliques
 from ..data.internal import NEVER
 from ..data.labels import MEMBER_COLUMNS, Codes, Nodes, as_labels, flatten
-
-
-@dataclass(frozen=True)
-class SetList:
-    """Sets of any sizes: where each starts, and the codes of all members."""
-
-    offsets: NDArray[np.uintp]
-    members: Codes
-
-    @classmethod
-    def of_sizes(cls, sizes: NDArray[np.integer], members: Codes) -> Self:
-        return cls(np.concatenate([[0], np.cumsum(sizes)]).astype(np.uintp), members)
-
-    @classmethod
-    def of_rows(cls, rows: Codes) -> Self:
-        return cls.of_sizes(np.full(len(rows), rows.shape[1]), rows.ravel())
-
-    @classmethod
-    def concat(cls, parts: Sequence[Self]) -> Self:
-        sizes, members = zip(*((part.sizes, part.members) for part in parts), strict=True)
-        return cls.of_sizes(np.concatenate(sizes), np.concatenate(members))
-
-    def __len__(self) -> int:
-        return len(self.offsets) - 1
-
-    @property
-    def sizes(self) -> NDArray[np.intp]:
-        return np.diff(self.offsets).astype(np.intp)
-
-    @property
-    def arrays(self) -> tuple[NDArray[np.uintp], Codes]:
-        return self.offsets, self.members
-
-    def take(self, positions: NDArray[np.intp]) -> Self:
-        sizes = self.sizes[positions]
-        shifts = self.offsets[positions].astype(np.intp) - (np.cumsum(sizes) - sizes)
-        return self.of_sizes(sizes, self.members[np.repeat(shifts, sizes) + np.arange(sizes.sum())])
-
-    def to_tuples(self, nodes: Nodes) -> list[tuple[Hashable, ...]]:
-        labels = nodes.labels[self.members].tolist()
-        return [tuple(labels[start:end]) for start, end in pairwise(self.offsets.tolist())]
+from ..data.query import Restriction
+from ..data.sets import SetList as SetList
 
 
 def to_sets(sets: Any, nodes: Nodes) -> SetList:

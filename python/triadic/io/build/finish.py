@@ -21,6 +21,8 @@ from ..options import Options, Reading
 from ..table import Table
 from .rows import from_table
 
+UNTIMED = Summary("there are no times, so the order of the events stands in for them")
+
 
 def finish(parsed: Table | Events | Graph, reading: Reading) -> Events | Graph:
     """Read a table by its description, attach the notes, and apply the options that work on any data."""
@@ -41,7 +43,7 @@ def finish(parsed: Table | Events | Graph, reading: Reading) -> Events | Graph:
     if isinstance(data, Graph) and options.window is not None:
         raise ValueError("window needs events with times, but this is a graph")
     if isinstance(data, Events) and data.times is None and reading.notes and reading.wanted != "graph":
-        reading.notes.append(Summary("there are no times, so the order of the events stands in for them"))
+        reading.notes.append(UNTIMED)
     data = with_notes(data, *reading.notes, first=True)
     if isinstance(data, Events) and options.max_size is not None:
         data = data.filter(max_size=options.max_size)

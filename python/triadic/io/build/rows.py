@@ -43,7 +43,7 @@ def from_table(table: Table, description: Description, reading: Reading) -> Even
             table, description, reading
         )
     if not description.label_type:
-        if not rows.sizes.any():
+        if not rows.sizes.any() and not reading.is_part:
             raise table.refusal(
                 f"no row has a member in {description.members[0]!r}",
                 "name the members with",
@@ -61,7 +61,8 @@ def from_table(table: Table, description: Description, reading: Reading) -> Even
     else:
         rows, times = _dated(rows, description, reading)
         events = _windowed(events_from_codes(rows.codes, rows.nodes, rows.sizes, times), description)
-    _check_some_group(events, table, description)
+    if not reading.is_part:
+        _check_some_group(events, table, description)
     return events
 
 
@@ -82,7 +83,7 @@ def _check_not_ticks(rows: Rows, description: Description) -> None:
     if (
         is_inferred
         and len(labels) < 4
-        and rows.sizes.max() > len(labels) + 1
+        and rows.sizes.max(initial=0) > len(labels) + 1
         and sum(bool(re.fullmatch(FLAG, str(own), re.I)) for own in labels) > 1
     ):
         raise rows.table.refusal(

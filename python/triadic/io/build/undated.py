@@ -13,7 +13,7 @@ from .members import Rows
 def skip_undated(rows: Rows, undated: NDArray[np.bool_], description: Description, reading: Reading) -> Rows:
     """Return the other rows if the user allowed that, and else say what could be done."""
     table, row = rows.table, int(undated.argmax())
-    if description.options.undated == "skip" and not undated.all():
+    if description.options.undated == "skip" and (reading.is_part or not undated.all()):
         reading.skipped(undated.sum(), "row", "without a time")
         return rows.filter(~undated)
     cell = " ".join(str(table.chunks(name)[row].as_py() or "") for name in description.time).strip()

@@ -25,15 +25,7 @@ def parse_parquet(source: bytes | Path) -> Table:
     """Read a file, or a folder of them, whose subfolders may hold a column, as in `year=2024/`."""
     try:
         if isinstance(source, Path):
-            from pyarrow import dataset
-
-            files = list(map(str, parquet_files(source)))
-            parts = dataset.dataset(
-                files, format="parquet", partitioning="hive", partition_base_dir=str(source)
-            )
-            # The first part alone may lack a column, or hold only nulls in it.
-            schemas = [parts.schema, *(part.physical_schema for part in parts.get_fragments())]
-            table = parts.replace_schema(pa.unify_schemas(schemas, promote_options="permissive")).to_table()
+            table = parquet_dataset(source).to_table()
         else:
             table = pyarrow.parquet.read_table(pa.BufferReader(source))
     except (pa.ArrowException, OSError) as error:
@@ -47,6 +39,16 @@ def parse_parquet(source: bytes | Path) -> Table:
         else table,
         "Parquet",
     )
+
+
+def parquet_dataset(folder: Path) -> Any:
+    from pyarrow import dataset
+
+    files = list(map(str, parquet_files(folder)))
+    parts = dataset.dataset(files, format="parquet", partitioning="hive", partition_base_dir=str(folder))
+    # The first part alone may lack a column, or hold only nulls in it.
+    schemas = [parts.schema, *(part.physical_schema for part in parts.get_fragments())]
+    return parts.replace_schema(pa.unify_schemas(schemas, promote_options="permissive"))
 
 
 def parquet_files(folder: Path) -> list[Path]:

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from ... import _core
-from ...counting import Restriction
 from ...data import Events
 from ...data.internal import nodes_of, project
+from ...data.query import Restriction
 from ..learning.candidates import Shortlist
 from ..learning.horizon import DEFAULT_SHARE, Horizon
 from ..learning.past import Past, feature_table, half_lives

@@ -65,7 +65,7 @@ class Questions:
 def gather_questions(events: Events, settings: Settings, n_jobs: int | None) -> list[Questions]:
     """The windows overlap and the latest are short, so that the model suits both tomorrow and much later."""
     starts = [round(cut * len(events)) for cut in settings.completion_cuts]
-    events = with_ties_shuffled(events, starts, n_jobs)
+    events = with_ties_shuffled(events, n_jobs)
     return [Questions.of(events, start, settings, n_jobs) for start in starts]
 
 

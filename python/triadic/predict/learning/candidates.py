@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ... import _core
-from ...counting import Query, Restriction
 from ...data import Events
-from ...data.internal import NEVER, find_meetings, project_first
+from ...data.internal import find_meetings, project_first
 from ...data.labels import Codes
-from ..sets import SetList
+from ...data.query import Query, Restriction
+from ...data.sets import SetList
 from .logistic import Vector
 from .past import Past
 from .settings import SETTINGS
@@ -99,7 +99,7 @@ class OpenCliques:
         closures, _, n_closures = whole.closures(span[0], self.query, MAX_CLOSURES, n_jobs)
         drawn, _, count = past.sample(self.query, limits[1], n_jobs)
         counts = find_meetings(events, SetList.of_rows(drawn[:, :-1]).arrays, *span, n_jobs=n_jobs)[:, 0]
-        met = _standing_for(closures[: limits[0], :-1], n_closures)
+        met = _standing_for(closures[: limits[0], :-1].astype(np.uint32, copy=False), n_closures)
         unmet = _standing_for(drawn[counts == 0, :-1], count - n_closures)
         return Outcome(met, unmet, len(np.unique(closures[:, -1])))
 
@@ -129,10 +129,12 @@ class Shortlist(NamedTuple):
 
     def follow(self, past: Past, end: int) -> Outcome:
         sets = self._propose(past)
-        first = find_meetings(past.events, sets.arrays, past.count, end, self.size is None, past.n_jobs)[:, 1]
-        met = _thinned(sets, np.flatnonzero(first != NEVER), past.settings.n_met)
-        unmet = _thinned(sets, np.flatnonzero(first == NEVER), past.settings.n_unmet)
-        return Outcome(met, unmet, len(np.unique(first[first != NEVER])))
+        counts, first, _ = find_meetings(
+            past.events, sets.arrays, past.count, end, self.size is None, past.n_jobs
+        ).T
+        met = _thinned(sets, np.flatnonzero(counts), past.settings.n_met)
+        unmet = _thinned(sets, np.flatnonzero(counts == 0), past.settings.n_unmet)
+        return Outcome(met, unmet, len(np.unique(first[counts > 0])))
 
     def search(
         self, history: _core.History, restriction: Restriction, weights: Vector, k: int, n_jobs: int | None

@@ -75,7 +75,7 @@ def draw_examples(
 ) -> list[list[Examples]]:
     """Return, for each of a shard's windows, the examples of each kind of candidate."""
     windows = windows[shard[0] :: shard[1]]
-    events = with_ties_shuffled(events, [cut for window in windows for cut in window[:2]], n_jobs)
+    events = with_ties_shuffled(events, n_jobs)
     pasts = (Past(events, window.start, horizon, settings, n_jobs) for window in windows)
     return [
         [Examples.of(kind, past, window) for kind in kinds]

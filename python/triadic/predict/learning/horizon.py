@@ -7,12 +7,12 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from ..._advice import Refusal
 from ..._checks import number, plural
 from ...data import Events
-from ...data.times import as_duration, spell_time
+from ...data.internal import least_gap_of
+from ...data.times import are_dates, as_duration, spell_time
 
 DEFAULT_SHARE = 0.25
 #: The longest horizon: in times the events so far, and in times their span by the calendar.
@@ -41,12 +41,10 @@ class Horizon:
                 raise Refusal(
                     f"a horizon of {share:g} means that many times the events so far, and can be at most "
                     f"{MAX_SHARE}; for a length of time use",
-                    {"horizon": f"{share:g}d"}
-                    if isinstance(times, pd.DatetimeIndex)
-                    else {"horizon_time": share},
+                    {"horizon": f"{share:g}d"} if are_dates(times) else {"horizon_time": share},
                 )
             count, until = max(1, round(share * n)), None
-            if isinstance(times, pd.DatetimeIndex) and n > 1:
+            if times is not None and are_dates(times) and n > 1:
                 recent = min(count, n - 1)
                 until = _later(times[-1], (times[-1] - times[-1 - recent]) / recent, count)
             return cls(count, share, None, until)
@@ -79,7 +77,7 @@ def check_duration(events: Events, horizon: Any, horizon_time: Any) -> Any:
     if times is None or not len(times):
         raise ValueError("the events have no times, so the horizon must be a share of them, such as 0.25")
     name, value = ("horizon", horizon) if horizon_time is None else ("horizon_time", horizon_time)
-    if horizon_time is None and not isinstance(times, pd.DatetimeIndex):
+    if horizon_time is None and not are_dates(times):
         raise Refusal(
             f"the horizon {horizon!r} is a duration, but the times are plain numbers, not dates; "
             "give a length in their own units with",
@@ -95,19 +93,9 @@ def check_duration(events: Events, horizon: Any, horizon_time: Any) -> Any:
             f"{name} is {value}, but the events span only {span}, which says too little about so long; "
             f"it can be at most {MAX_SPANS} times their span"
         )
-    distinct = times.unique()
-    if duration < (gap := (distinct[1:] - distinct[:-1]).min()) * (1 - 1e-9):
+    if duration < (gap := least_gap_of(events)) * (1 - 1e-9):
         raise ValueError(f"{name} is {value}, but no two times are closer than {gap}; give at least that")
     return duration
-
-
-def clock_of(events: Events) -> NDArray[np.float64]:
-    """Return the time since the first event: in seconds, or in the units of numeric times."""
-    times = events.times
-    assert times is not None
-    if isinstance(times, pd.DatetimeIndex):
-        return np.asarray((times - times[0]) / pd.Timedelta(1, "s"))
-    return times.to_numpy(np.float64) - float(times[0])
 
 
 def _later(moment: Any, step: Any, count: int) -> Any:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from ..._parallel import blas_threads, map_shards
+from ...sharded import client_for
 from .calibration import Scored, calibrate, recent_rate
 from .candidates import Candidates
 from .examples import Examples, draw_examples
@@ -65,7 +66,7 @@ def train(
 def gather_examples(today: Past, kinds: Sequence[Candidates], client: Any = None) -> list[list[Examples]]:
     """Return each kind's examples, the latest window first. On a cluster, a window is one task."""
     events, horizon, settings = today.events, today.horizon, today.settings
-    windows = training_windows(events, horizon, settings)
+    windows, client = training_windows(events, horizon, settings), client_for(events, client)
     n_shards = 1 if client is None else len(windows) or 1
     parts = map_shards(
         draw_examples,

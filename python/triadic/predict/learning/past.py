@@ -2,6 +2,7 @@
 
 import math
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,8 +10,11 @@ from numpy.typing import NDArray
 
 from ... import _core
 from ...data import Events
-from ...data.internal import project_first
-from .horizon import Horizon, clock_of
+from ...data.internal import clock_of, project_first
+from ...sharded import ShardedEvents
+from ...sharded.history import ShardedHistory
+from ...sharded.scorer import ShardedScorer
+from .horizon import Horizon
 from .settings import Settings
 
 
@@ -54,5 +58,19 @@ class Past:
 
     @cached_property
     def history(self) -> _core.History:
+        if isinstance(self.events, ShardedEvents):
+            return self._sharded.as_core()
         clock = clock_for_decay(self.events, self.count, self.horizon)
         return _core.History(self.projection, decay(self.settings), clock, self.n_jobs)
+
+    @cached_property
+    def _sharded(self) -> ShardedHistory:
+        assert isinstance(self.events, ShardedEvents)
+        shards, by_clock = self.events.shards, self.horizon.duration is not None
+        return ShardedHistory(shards, shards.cut(self.count, decay(self.settings), by_clock))
+
+    def scorer(self, weights: list[float], intercept: float) -> Any:
+        """Return the scorer of an enumeration's sets, by a weighted sum of their features."""
+        if isinstance(self.events, ShardedEvents):
+            return ShardedScorer(self._sharded, self.events.colouring(), weights, intercept)
+        return self.history.features(self.n_jobs).linear(weights, intercept)

@@ -9,9 +9,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ...data import Events
-from ...data.internal import times_of
+from ...data.internal import clock_of, times_of
 from ...data.times import Times
-from .horizon import Horizon, clock_of
+from .horizon import Horizon
 from .settings import Settings
 
 #: A week and a day, in seconds. The data must span this many for one to be used.
@@ -61,7 +61,7 @@ def _by_count(times: Times, share: float) -> Iterator[Window]:
 
 def _by_clock(clock: NDArray[np.float64], wanted: float) -> Iterator[Window]:
     # A horizon longer than half of the data is learned from the half.
-    length = min(wanted, max(clock[-1] / 2, clock[-1] - clock[clock < clock[-1]][-1]))
+    length = min(wanted, max(clock[-1] / 2, clock[-1] - clock[clock.searchsorted(clock[-1]) - 1]))
     slack, now = 1e-9 * length, clock[-1]
     while start := int(clock.searchsorted(now - length + slack, side="right")):
         # Like the forecast itself, a window opens at the time of its past's last event.
