@@ -20,6 +20,7 @@ from .predict import (
     backtest,
     backtest_completion,
 )
+from .sharded import ShardedEvents
 from .signals import GraphVolterra
 
 __version__: str
@@ -34,6 +35,7 @@ __all__ = [
     "Heuristic",
     "HigherOrderSpectral",
     "RegularizedSpectral",
+    "ShardedEvents",
     "SynSD",
     "VolterraClosure",
     "as_events",

@@ -14,7 +14,8 @@ from .data import Events, Graph
 from .data.internal import nodes_of, project
 from .data.labels import Codes, Labels, Nodes
 from .data.query import Query as Query
-from .io import as_data
+from .io import as_data, as_events
+from .io.sharded import is_dask_frame
 from .sharded import ShardedEvents
 
 #: The largest sets that can be enumerated, or scored as such.
@@ -76,7 +77,7 @@ def count_triangles(data: Any, *, n_jobs: int | None = None, client: Any = None)
     >>> count_triangles([[1, 2, 3], [1, 4], [2, 4]])
     TriangleCounts(total=2, open=1, closed=1)
     """
-    data = as_data(data)
+    data = as_events(data) if is_dask_frame(data) else as_data(data)
     if isinstance(data, ShardedEvents):
         parts = [data.count_triangles()]
     else:

@@ -44,7 +44,7 @@ class SetList:
     def arrays(self) -> tuple[NDArray[np.uintp], Codes]:
         return self.offsets, self.members
 
-    def take(self, positions: NDArray[np.intp]) -> Self:
+    def take(self, positions: NDArray[np.integer]) -> Self:
         sizes = self.sizes[positions]
         shifts = self.offsets[positions].astype(np.intp) - (np.cumsum(sizes) - sizes)
         return self.of_sizes(sizes, self.members[np.repeat(shifts, sizes) + np.arange(sizes.sum())])

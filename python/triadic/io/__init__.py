@@ -1,7 +1,7 @@
 """Files and other libraries' objects, in and out."""
 
 from .attributes import read_attributes
-from .convert import as_data, as_events, as_graph
+from .convert import as_data, as_events, as_graph, as_local_events
 from .description import Description
 from .export import to_networkx, to_xgi
 from .git import read_git, tracked_files
@@ -13,6 +13,7 @@ __all__ = [
     "as_data",
     "as_events",
     "as_graph",
+    "as_local_events",
     "describe",
     "read",
     "read_attributes",

@@ -4,7 +4,7 @@ import os
 from typing import Any
 
 from ..data import Events, Graph
-from ..sharded.events import refuse
+from ..sharded.events import ShardedEvents, refuse
 from .adapters.objects import from_object
 from .build.finish import finish, to_events, to_graph
 from .options import Options, Reading, Wanted
@@ -23,6 +23,11 @@ def as_events(data: Any, **options: Any) -> Events:
     <Events: 1 event of 2 nodes>
     """
     return to_events(_convert(data, options, "events"))
+
+
+def as_local_events(data: Any) -> Events:
+    """As `as_events`, for work that needs all events in this process."""
+    return refuse() if isinstance(data, ShardedEvents) or is_dask_frame(data) else as_events(data)
 
 
 def as_graph(data: Any, **options: Any) -> Graph:
@@ -52,9 +57,7 @@ def _convert(data: Any, options: dict[str, Any], wanted: Wanted) -> Events | Gra
     if isinstance(data, Events | Graph) and not options:
         return data
     if is_dask_frame(data):
-        if wanted == "graph":
-            refuse()
-        return read_sharded(data, Options(**options), None)
+        return read_sharded(data, Options(**options), None) if wanted == "events" else refuse()
     if isinstance(data, str | os.PathLike) or (isinstance(data, list | tuple) and data and _is_path(data[0])):
         return read_files(data, Options(**options), wanted)
     reading = Reading(Options(**options), wanted)

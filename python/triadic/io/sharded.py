@@ -20,13 +20,13 @@ from ..sharded.tasks import Cluster, task
 from .build.finish import UNTIMED
 from .build.rows import from_table
 from .description import Description
-from .formats.records import PARQUET, parquet_dataset, parquet_files
+from .formats.records import PARQUET, parquet_columns, parquet_dataset, parquet_files
 from .infer.rules import infer
 from .options import Options, Reading
 from .table import HEAD_ROWS, Table
 
-#: Files are read in parts of about this much, before decompression.
-PART_BYTES = "32MB"
+#: Parquet is read in parts of about this many rows, or one row group if that is more.
+ROWS_TO_READ = 2_000_000
 #: An added column. A row's number is that of its part times `ROWS_PER_PART`, plus its own there.
 ROW = "row of the source"
 ROWS_PER_PART = 2**32
@@ -107,13 +107,30 @@ def _open(source: Any) -> Any:
         raise ValueError(
             "the workers read only Parquet; read other files with dask.dataframe, and pass its frame"
         )
-    found = parquet_dataset(path) if path.is_dir() else None
-    return require("dask.dataframe", "dask", "client=").read_parquet(
-        found.files if found else str(path),
-        dataset={"schema": found.schema, "partitioning": "hive"} if found else {},
-        blocksize=PART_BYTES,
-        dtype_backend="pyarrow",
+    dataset = parquet_dataset(path)
+    schema, parts = dataset.schema, [part for file in dataset.get_fragments() for part in _parts_of(file)]
+    meta = _to_frame(schema.empty_table().select(parquet_columns(schema)))
+    return require("dask.dataframe", "dask", "client=").from_map(
+        _load, parts, schema=schema, meta=meta, enforce_metadata=False
     )
+
+
+def _parts_of(file: Any) -> list[Any]:
+    """Split a Parquet file between its row groups."""
+    counts = np.array([group.num_rows for group in file.row_groups], np.int64)
+    parts = (np.cumsum(counts) - counts) // ROWS_TO_READ
+    return [
+        file.subset(row_group_ids=np.flatnonzero(parts == part).tolist()) for part in np.unique(parts)
+    ] or [file]
+
+
+def _load(part: Any, schema: Any, columns: list[str] | None = None) -> pd.DataFrame:
+    columns = [schema.names[at] for at in parquet_columns(schema)] if columns is None else columns
+    return _to_frame(part.to_table(schema=schema, columns=columns, use_threads=False))
+
+
+def _to_frame(table: Any) -> pd.DataFrame:
+    return table.to_pandas(types_mapper=pd.ArrowDtype, ignore_metadata=True)
 
 
 def _first_rows(cluster: Cluster, frame: Any) -> pd.DataFrame:

@@ -16,7 +16,7 @@ from ..data import Events
 from ..data.internal import nodes_of, project, project_first
 from ..data.labels import Codes
 from ..data.query import Query, Top, best_of
-from ..io import as_events
+from ..io import as_local_events
 from ..sharded import client_for
 from .sets import to_restriction, to_rows
 
@@ -89,7 +89,7 @@ class CliquePredictor(Predictor, Generic[FitT]):
     _fit: FitT
 
     def _prepare(self, events: Any) -> Events:
-        events = as_events(events)
+        events = as_local_events(events)
         project(events, check_jobs(self.n_jobs))
         return events
 

@@ -18,8 +18,8 @@ from .times import Positions
 
 def refuse(*_: Any, **__: Any) -> NoReturn:
     raise ValueError(
-        "these events stay on a Dask cluster, where they can only be counted, and forecast or ranked by "
-        "Forecaster and ClosureRanker; for anything else, read them without the cluster, or call compute()"
+        "events on a Dask cluster can only be counted, and forecast or ranked by "
+        "Forecaster and ClosureRanker; for anything else, read them without it, or call compute()"
     )
 
 

@@ -83,11 +83,11 @@ def _all_nodes(parts: list[Nodes]) -> Nodes:
 
 def _recode(read: Read, nodes: Nodes, time_type: Any) -> Part:
     codes = nodes.positions(read.labels)
-    # A part whose ids all happen to be numbers may stand beside one that has them as text.
-    codes = (
-        codes.astype(np.uint32) if (codes >= 0).all() else nodes.find(read.labels.astype(str).astype(object))
-    )
-    return Part(read.part.offsets, codes[read.part.members], read.part.times.astype(time_type))
+    if (codes < 0).any():
+        # A part whose ids all happen to be numbers may stand beside one that has them as text.
+        codes = nodes.positions(read.labels.astype(str).astype(object))
+    offsets, members, times = read.part
+    return Part(offsets, codes.astype(np.uint32)[members], times.astype(time_type))
 
 
 def _added_up(notes: Iterable[str]) -> list[str]:

@@ -24,6 +24,8 @@ from .times import Positions, SortedTimes, sort_times
 
 #: A shard holds about this many members of events, and takes some hundred MB to work on.
 MEMBERS_PER_SHARD = 6_000_000
+#: But at least this many for each of all nodes, since every task also goes through those.
+MEMBERS_PER_NODE = 4
 SHARDS_PER_THREAD = 2
 
 #: Half-lives, and the floor of each.
@@ -159,7 +161,7 @@ def _near(held: Held, bounds: list[int]) -> tuple[int, Positions]:
 
 
 def _meetings(held: Held, sets: SetList, cuts: tuple[Cut, Cut], alone: bool) -> Positions:
-    start, (index, n_shards) = held.stamps.searchsorted(cuts[0].stamp), held.place
+    start, (index, n_shards) = int(held.stamps.searchsorted(cuts[0].stamp)), held.place
     own = np.flatnonzero(sets.members[sets.offsets[:-1]] % n_shards == index)
     rows = cuts[1].open(held).meetings(sets.take(own).arrays, start, alone)
     met, found = rows[rows[:, 0] > 0], np.zeros((len(sets), 3), np.int64)
@@ -194,7 +196,8 @@ def make_shards(
         keys = cluster.share(np.zeros(n_nodes, np.uint64))
     # An event goes to the shard of each of its members.
     n_members = float(sizes @ np.arange(len(sizes), dtype=float) ** 2)
-    n_shards = max(math.ceil(n_members / MEMBERS_PER_SHARD), SHARDS_PER_THREAD * cluster.n_threads)
+    per_shard = max(MEMBERS_PER_SHARD, MEMBERS_PER_NODE * n_nodes)
+    n_shards = max(math.ceil(n_members / per_shard), SHARDS_PER_THREAD * cluster.n_threads)
     n_shards = max(1, min(n_shards, n_nodes))
     dealt = exchange([task(_deal, *own, n_shards=n_shards) for own in ended], n_shards)
     held = cluster.keep(

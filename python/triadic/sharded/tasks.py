@@ -3,14 +3,13 @@
 import pickle
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 
 from .._parallel import check_client, share
 
-T = TypeVar("T")
 #: A result to come, as Dask's `Delayed` or `Future`.
 Task = Any
 
@@ -25,7 +24,7 @@ def task(function: Callable[..., Any], *inputs: Task, **values: Any) -> Task:
     return delayed(partial(function, **values))(*inputs)
 
 
-def reduced(tasks: Sequence[Task], join: Callable[[list[T]], T]) -> Task:
+def reduced(tasks: Sequence[Task], join: Callable[[Any], Any]) -> Task:
     """Plan to join the results as a tree, in a fixed order."""
     while len(tasks) > 1:
         tasks = [task(join, list(tasks[start : start + FAN_IN])) for start in range(0, len(tasks), FAN_IN)]
@@ -71,7 +70,7 @@ class Cluster:
     def get(self, tasks: Iterable[Task]) -> list[Any]:
         return list(self.client.gather(self.keep(tasks)))
 
-    def fold(self, tasks: Sequence[Task], join: Callable[[list[T]], T]) -> T:
+    def fold(self, tasks: Sequence[Task], join: Callable[[Any], Any]) -> Any:
         return self.get([reduced(tasks, join)])[0]
 
     def share(self, value: Any) -> Task:

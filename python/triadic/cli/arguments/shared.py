@@ -48,7 +48,11 @@ def add_attributes(parser: ArgumentParser) -> None:
 
 
 def add_scheduler(parser: ArgumentParser) -> None:
-    parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
+    parser.add_argument(
+        "--scheduler",
+        metavar="ADDRESS",
+        help="run on this Dask cluster; a Parquet folder stays on its workers",
+    )
 
 
 def add_clusters(parser: ArgumentParser) -> None:

@@ -12,19 +12,25 @@ from ..._advice import NoteWarning, Refusal
 from ...data import Events
 from ...data.internal import nodes_of
 from ...io.attributes import read_attribute
+from ...io.git import is_repository, tracked_files
 from ...predict import Forecaster
 from ...predict.backtesting import METHODS, make_predictor
 from ..terminal import say
 from .naming import find_nodes
 from .output import save, show
-from .reading import read_input
-from .scheduler import cluster_client
+from .reading import read_for_cluster, read_input
+from .scheduler import cluster_client, stays_on_cluster
 
 
 def predict(arguments: Namespace) -> None:
-    predictor, events = predictor_of(arguments), read_input(td.read_events, arguments)
-    restriction = restriction_of(arguments, events)
+    predictor = predictor_of(arguments)
+    if stays_on_cluster(arguments) and not isinstance(predictor, Forecaster | td.ClosureRanker):
+        raise ValueError(
+            "a Parquet folder stays on the cluster, where only the forecaster and the ranker run"
+        )
     with cluster_client(arguments) as client:
+        events = read_for_cluster(td.read_events, arguments, client)
+        restriction = restriction_of(arguments, events)
         predictor.fit(events, **{} if isinstance(predictor, td.Heuristic) else {"client": client})
         top = predictor.top(
             arguments.top, **restriction, **{} if isinstance(predictor, td.Forecaster) else {"client": client}
@@ -95,6 +101,9 @@ def restriction_of(arguments: Namespace, events: Events) -> dict[str, Any]:
         for name in ("containing", "among")
         if (texts := getattr(arguments, name))
     }
+    if is_repository(arguments.file) and not arguments.more_files and not arguments.among:
+        # Files that were deleted will not change again.
+        found["among"] = nodes_of(events).index.intersection([*tracked_files(arguments.file)])
     if arguments.across:
         found["across"] = read_attribute(arguments.across, nodes_of(events), arguments.across_column)
     return found

@@ -11,12 +11,12 @@ import pandas as pd
 from ... import describe
 from ..._advice import Omission
 from ...data import Events, Graph
-from ...io import read, read_attributes
+from ...io import read, read_attributes, read_events
 from ...io.description import Summary
 from ...io.options import Options
 from ..terminal import say
 from .output import files_of, save
-from .scheduler import cluster_client
+from .scheduler import cluster_client, stays_on_cluster
 
 
 def read_input(reader: Callable[..., Any], arguments: Namespace, **defaults: Any) -> Any:
@@ -33,20 +33,33 @@ def read_input(reader: Callable[..., Any], arguments: Namespace, **defaults: Any
     return data
 
 
+def read_for_cluster(reader: Callable[..., Any], arguments: Namespace, client: Any) -> Any:
+    """A Parquet folder is read by the workers. Anything else is read here, and sent to them."""
+    if stays_on_cluster(arguments):
+        return read_input(lambda paths, **options: read_events(*paths, client=client, **options), arguments)
+    return read_input(reader, arguments)
+
+
 def attributes_of(arguments: Namespace, data: Events | Graph) -> pd.DataFrame | None:
     """Return the table of `--attributes`, indexed by the data's nodes, if one was given."""
     return read_attributes(arguments.attributes, data) if arguments.attributes else None
 
 
 def info(arguments: Namespace) -> None:
-    data = read_input(read, arguments)
-    for note in data.notes:
-        say(f"{'read as':<18}{note}")
-    if (attributes := attributes_of(arguments, data)) is not None:
-        say(f"{'attributes':<18}{describe.attributes(attributes)}")
+    if arguments.output and stays_on_cluster(arguments):
+        raise ValueError(
+            "a Parquet folder stays on the cluster, so it cannot be saved; leave out --scheduler"
+        )
     with cluster_client(arguments) as client:
+        data = read_for_cluster(read, arguments, client)
+        for note in data.notes:
+            say(f"{'read as':<18}{note}")
+        if (attributes := attributes_of(arguments, data)) is not None:
+            say(f"{'attributes':<18}{describe.attributes(attributes)}")
         for name, value in describe.facts(data, arguments.jobs, client).items():
             say(f"{name:<18}{value}")
-    for position, line in enumerate(describe.first_few(data)):
-        say(f"{'' if position else 'first events' if isinstance(data, Events) else 'first edges':<18}{line}")
+        for position, line in enumerate(describe.first_few(data)):
+            say(
+                f"{'' if position else 'first events' if isinstance(data, Events) else 'first edges':<18}{line}"
+            )
     save(data, arguments)

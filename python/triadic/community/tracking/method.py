@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ..._parallel import blas_threads
 from ...data import Events
 from ...data.internal import events_from_codes, members_of, nodes_of, times_of
-from ...io import as_events
+from ...io import as_local_events
 from ..clusterer import generator
 from ..default.method import rough_labels
 from ..groups import Groups
@@ -66,7 +66,7 @@ def track(
        period  node  before  after
     0    2021     3       0      1
     """
-    events, rng = as_events(events), generator(random_state)
+    events, rng = as_local_events(events), generator(random_state)
     periods = periods_of(events, period)
     if events.sizes.max(initial=0) < 2:
         raise ValueError("no event has two nodes, so there are no communities to track")

@@ -146,7 +146,7 @@ def _keys(
 def _skip_unkeyed(rows: Rows, unkeyed: NDArray[np.bool_], description: Description, reading: Reading) -> Rows:
     if description.label_type:
         return rows.filter(~unkeyed, drop_nodes=False)  # These rows declare the nodes that are in no event.
-    if description.options.unkeyed != "skip" or unkeyed.all():
+    if description.options.unkeyed != "skip" or (unkeyed.all() and not reading.is_part):
         row, name = int(unkeyed.argmax()), description.event[0]
         cell = plain(rows.table.chunks(name)[row : row + 1])
         text = None if is_blank(cell)[0] else cell[0].as_py()

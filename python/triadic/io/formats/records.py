@@ -30,21 +30,22 @@ def parse_parquet(source: bytes | Path) -> Table:
             table = pyarrow.parquet.read_table(pa.BufferReader(source))
     except (pa.ArrowException, OSError) as error:
         raise ValueError(f"it is not valid Parquet: {error}") from error
-    # pandas stores a frame's row numbers, and puts any index last.
-    index = [name for name in table.column_names if name.startswith("__index_level_")]
-    named = [name for name in index if not pa.types.is_integer(table[name].type)]
-    return Table.from_frame(
-        table.select([*named, *(name for name in table.column_names if name not in index)])
-        if index
-        else table,
-        "Parquet",
-    )
+    return Table.from_frame(table.select(parquet_columns(table.schema)), "Parquet")
 
 
-def parquet_dataset(folder: Path) -> Any:
+def parquet_columns(schema: Any) -> list[int]:
+    """Return the columns to read. pandas stores a frame's row numbers, and puts any index last."""
+    index = [at for at, name in enumerate(schema.names) if name.startswith("__index_level_")]
+    named = [at for at in index if not pa.types.is_integer(schema.types[at])]
+    return [*named, *(at for at in range(len(schema)) if at not in index)]
+
+
+def parquet_dataset(path: Path) -> Any:
     from pyarrow import dataset
 
-    files = list(map(str, parquet_files(folder)))
+    folder, files = (
+        (path, list(map(str, parquet_files(path)))) if path.is_dir() else (path.parent, [str(path)])
+    )
     parts = dataset.dataset(files, format="parquet", partitioning="hive", partition_base_dir=str(folder))
     # The first part alone may lack a column, or hold only nulls in it.
     schemas = [parts.schema, *(part.physical_schema for part in parts.get_fragments())]

@@ -14,7 +14,7 @@ from ..._parallel import check_jobs
 from ...counting import Query
 from ...data import Events
 from ...data.internal import count_past, count_past_with_future, first_events, times_of
-from ...io import as_events
+from ...io import as_local_events
 from .intervals import Replicates, resample
 from .question import Question, duplicate
 from .results import Backtest, Cut
@@ -70,7 +70,7 @@ def backtest(
     ['ranker', 'jaccard']
     """
     events, question = (
-        as_events(events),
+        as_local_events(events),
         Question.of(size, candidates, repeats, horizon, horizon_time, check_jobs(n_jobs)),
     )
     k, seed = whole_number("k", k, 1), whole_number("random_state", random_state, 0, 2**63)

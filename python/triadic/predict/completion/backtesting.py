@@ -22,7 +22,7 @@ from ...data.internal import (
     nodes_of,
 )
 from ...data.labels import Codes
-from ...io import as_events
+from ...io import as_local_events
 from ..learning.logistic import Vector
 from ..sets import SetList
 from .baselines import BASELINES, MAX_EASE_NODES, Scorer
@@ -153,7 +153,7 @@ def backtest_completion(
     >>> list(result.table.index)
     ['completer', 'popularity']
     """
-    events, k, n_jobs = as_events(events), whole_number("k", k, 1), check_jobs(n_jobs)
+    events, k, n_jobs = as_local_events(events), whole_number("k", k, 1), check_jobs(n_jobs)
     is_one = isinstance(methods, str) or not isinstance(methods, Iterable)
     wanted: Any = METHODS if methods is None else [methods] if is_one else methods
     if not (names := list(dict.fromkeys(one_of("method", name, METHODS) for name in wanted))):

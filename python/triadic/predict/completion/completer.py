@@ -13,7 +13,7 @@ from ..._checks import plural, whole_number
 from ..._parallel import check_jobs
 from ...data.internal import NEVER, index_first, nodes_of
 from ...data.labels import Codes, Nodes, as_labels, flatten
-from ...io import as_events
+from ...io import as_local_events
 from ..explanation import Explanation, percent
 from ..learning.horizon import DEFAULT_SHARE, Horizon
 from ..learning.past import decay, feature_table
@@ -69,7 +69,7 @@ class Completer(Learner):
 
     def fit(self, events: Any, y: Any = None) -> Self:
         """Learn from anything that `as_events` takes. `y` is ignored, so that pipelines work."""
-        events, n_jobs = as_events(events), check_jobs(self.n_jobs)
+        events, n_jobs = as_local_events(events), check_jobs(self.n_jobs)
         if not (events.sizes > 1).any():
             raise ValueError("no event has two members, so nothing shows who belongs together")
         model, evidence = train(events, SETTINGS, n_jobs)
