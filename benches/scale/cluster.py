@@ -155,7 +155,7 @@ def measure(shape: Shape) -> dict[str, float]:
         for step in STEPS
     ]
     show(
-        f"{facts['events']:,} events; after the loss of a worker the peak is {again.get('peak', np.nan):.2f} GB",
+        f"{facts['events']:,} events; peak after the kill: {again.get('peak', np.nan):.2f} GB",
         rows,
     )
     return facts | {"squared sizes": squared_sizes} | {step: steps[step]["cpu"] for step in STEPS}

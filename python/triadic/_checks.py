@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Collection, Hashable
+from collections.abc import Collection, Hashable, Iterable
 from numbers import Integral, Real
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
@@ -47,6 +47,11 @@ def one_of(name: str, value: object, options: Collection[str]) -> str:
 def plural(count: int, noun: str) -> str:
     """Return "1 event" or "1,200 events"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def separator(names: Iterable[str]) -> str:
+    """Return what to put between names. Those such as "Vale, Ann" need more than a comma."""
+    return "; " if any("," in name for name in names) else ", "
 
 
 def printable(text: str) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from .._checks import separator
 from .network import Network
 from .spectral.slices import Block
 
@@ -50,6 +51,6 @@ def count_communities(count: int) -> str:
 
 
 def join_names(table: pd.DataFrame) -> "pd.Series[str]":
-    """Return each `community`'s `node`s as one text. Names such as "Vale, Ann" need more than commas."""
+    """Return each `community`'s `node`s as one text."""
     names = table["node"].map(str)
-    return names.groupby(table["community"]).agg(("; " if any("," in name for name in names) else ", ").join)
+    return names.groupby(table["community"]).agg(separator(names).join)

@@ -58,8 +58,7 @@ def info(arguments: Namespace) -> None:
             say(f"{'attributes':<18}{describe.attributes(attributes)}")
         for name, value in describe.facts(data, arguments.jobs, client).items():
             say(f"{name:<18}{value}")
+        title = "first events" if isinstance(data, Events) else "first edges"
         for position, line in enumerate(describe.first_few(data)):
-            say(
-                f"{'' if position else 'first events' if isinstance(data, Events) else 'first edges':<18}{line}"
-            )
+            say(f"{'' if position else title:<18}{line}")
     save(data, arguments)
