@@ -10,9 +10,11 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 
 import triadic as td
 from triadic.cli import main
+from triadic.report.findings import pairs
 from triadic.report.findings.sharing import run_all
 
 
@@ -127,8 +129,9 @@ def test_teams_list_their_members_and_regulars_are_counted(office, page):
     rosters = [set(row[-1].split(", ")) for row in rows_of(page, "team-table")]
     assert rosters == td.SynSD().fit(office).communities_
     counts = Counter(pair for group in office for pair in combinations(sorted(group), 2))
-    (pair, count), *_ = rows_of(page, "regulars")
-    assert counts[tuple(sorted(pair))] == int(count) == max(counts.values())
+    rows = rows_of(page, "regulars")
+    assert [counts[tuple(sorted(pair))] for pair, _ in rows] == [int(count) for _, count in rows]
+    assert [int(count) for _, count in rows] == [count for _, count in counts.most_common(5)]
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -188,8 +191,8 @@ def test_one_event_is_no_evidence():
 
 
 def test_an_event_that_is_too_large_stops_only_the_forecast(events):
-    page = render([*events, list(range(30_000))])
-    assert "The largest event has 30,000 members, which makes too many combinations" in text_of(page)
+    page = render([*events, list(range(8000))])
+    assert "The largest event has 8,000 members, which makes too many combinations" in text_of(page)
     assert ("max_size=100" in text_of(page), 'id="examples"' in page) == (True, True)
 
 
@@ -332,3 +335,17 @@ def test_an_error_in_the_other_thread_is_raised():
 
     with pytest.raises(ValueError, match="from the other"):
         run_all([done.wait, fail], None)
+
+
+def test_facts_about_pairs_hold_across_batches(monkeypatch):
+    monkeypatch.setattr(pairs, "BATCH", 50)
+    rng = np.random.default_rng(0)
+    dense = np.triu(rng.integers(1, 9, (30, 30)) * (rng.random((30, 30)) < 0.3), 1).astype(float)
+    dense[:, 7] = dense[7] = 0
+    dense, factors, (a, b) = dense + dense.T, rng.random(30), rng.integers(30, size=(2, 100))
+    both, found = np.minimum(dense[a], dense[b]), pairs.in_common(sparse.csr_array(dense), a, b)
+    assert (found.count == (both > 0).sum(axis=1)).all()
+    assert (both[np.arange(100), found.closest] == both.max(axis=1)).all()
+    assert (found.strength == both.max(axis=1)).all()
+    is_kept = dense * factors >= np.sort(dense * factors)[:, [-3]]
+    assert (pairs.strongest(sparse.csr_array(dense), 3, factors).toarray() == dense * is_kept).all()

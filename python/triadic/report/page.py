@@ -34,7 +34,7 @@ def fill(found: Findings, words: Words, title: str) -> str:
             names=names,
             labels=found.labels,
             lists_are_short=PER_NODE * len(names) > MAX_ROWS,
-        has_teams=(found.labels >= 0).any(),
+            has_teams=(found.labels >= 0).any(),
             sizes=found.data.sizes if isinstance(found.data, Events) else None,
         )
     )

@@ -14,10 +14,10 @@ from .clock import Clock
 
 Counts = NDArray[np.intp]
 
-#: A node has fallen silent if it has been absent this many times as long as it ever was lately.
+#: A node has fallen silent if it has been absent this many times as long as it ever was lately,
+#: and at its recent pace has missed this many events.
 SILENCE = 1.5
-#: Fewer recent events than this show no pace to judge that by.
-MIN_PACE = 5
+MISSED = 5
 
 
 @dataclass(frozen=True)
@@ -54,8 +54,8 @@ class Activity:
     def has_fallen_silent(self, node: int, clock: Clock) -> bool:
         """Whether it has been absent for half of the recent events, or for unusually long."""
         absent, n_recent = clock.n_events - 1 - self.last[node], clock.n_events - clock.recent
-        is_unusual = self.lately[node] >= MIN_PACE and absent > max(SILENCE * self.pause[node], n_recent / 20)
-        return bool(is_unusual or absent > n_recent / 2)
+        usual = max(SILENCE * self.pause[node], MISSED * n_recent / max(self.lately[node], 1), n_recent / 20)
+        return bool(absent > min(usual, n_recent / 2))
 
 
 def _longest_pauses(members: Counts, positions: Counts, n_nodes: int) -> Counts:

@@ -8,8 +8,8 @@ from scipy import sparse
 
 from .activity import Counts, most_first
 
-#: Rows are compared in batches of about this many entries, which bounds memory and the wait for Ctrl-C.
-BATCH = 4_000_000
+#: Rows are taken in batches of about this many entries, which bounds memory and the wait for Ctrl-C.
+BATCH = 1_000_000
 N_REGULARS = 5
 
 
@@ -22,11 +22,15 @@ class InCommon(NamedTuple):
     strength: Counts
 
 
+def _batches(n_entries: NDArray[np.integer]) -> list[Counts]:
+    batches = np.cumsum(n_entries, dtype=np.intp) // BATCH
+    return np.split(np.arange(len(n_entries)), np.flatnonzero(np.diff(batches)) + 1)
+
+
 def in_common(together: sparse.csr_array, a: Counts, b: Counts) -> InCommon:
     found = InCommon(*np.zeros((3, len(a)), np.intp))
     degrees = np.diff(together.indptr).astype(np.intp)
-    batches = np.cumsum(degrees[a] + degrees[b]) // BATCH
-    for part in np.split(np.arange(len(a)), np.flatnonzero(np.diff(batches)) + 1):
+    for part in _batches(degrees[a] + degrees[b]):
         both = together[a[part]].minimum(together[b[part]])
         found.count[part] = counts = np.diff(both.indptr)
         # One number holds a weight and its column, so that a maximum finds both.
@@ -44,19 +48,24 @@ def ranks_within(rows: NDArray[np.integer], values: NDArray[np.number]) -> Count
     return ranks
 
 
-def strongest(matrix: sparse.csr_array, k: int) -> sparse.csr_array:
-    """Keep the `k` largest entries of each row."""
-    entries = matrix.tocoo()
-    keep = ranks_within(entries.row, entries.data) < k
-    return sparse.csr_array((entries.data[keep], (entries.row[keep], entries.col[keep])), shape=matrix.shape)
+def strongest(matrix: sparse.csr_array, k: int, factors: NDArray[np.floating]) -> sparse.csr_array:
+    """Keep the `k` entries of each row that are largest when multiplied by their columns' factors."""
+    parts = []
+    for rows in _batches(np.diff(matrix.indptr)):
+        own = matrix[rows].tocoo()
+        keep = ranks_within(own.row, own.data * factors[own.col]) < k
+        parts.append(sparse.csr_array((own.data[keep], (own.row[keep], own.col[keep])), shape=own.shape))
+    return sparse.vstack(parts, format="csr")
 
 
 def regulars(together: sparse.csr_array) -> list[list[int]]:
     """Return the pairs that were together most often, and more than once, each with that number."""
-    pairs = sparse.triu(together, format="coo")
-    repeated = np.flatnonzero(pairs.data > 1)
-    best = repeated[most_first(pairs.data[repeated])[:N_REGULARS]]
-    return np.column_stack([pairs.row[best], pairs.col[best], pairs.data[best]]).astype(np.intp).tolist()
+    # Each of the best pairs has a member among the nodes whose own best pairs are best.
+    nodes = most_first(together.max(axis=1).toarray().ravel())[: 2 * N_REGULARS]
+    entries = together[nodes].tocoo()
+    ends = np.sort([nodes[entries.row], entries.col], axis=0)
+    rows = np.unique(np.column_stack([*ends, entries.data]).astype(np.intp)[entries.data > 1], axis=0)
+    return rows[most_first(rows[:, 2])[:N_REGULARS]].tolist()
 
 
 def entries_of(matrix: sparse.csr_array, a: Counts, b: Counts) -> NDArray[np.float64]:

@@ -33,7 +33,8 @@ def _trimmed(table: pd.DataFrame, by: str, weights: Counts) -> pd.DataFrame:
 
 def neighbours(adjacency: sparse.csr_array) -> pd.DataFrame:
     """Return the neighbours with the heaviest edges, and of equals those with the most neighbours."""
-    entries, degrees = adjacency.tocoo(), np.diff(adjacency.indptr).astype(np.intp)
+    degrees = np.diff(adjacency.indptr).astype(np.intp)
+    entries = strongest(adjacency, PER_NODE, 1 + 1e-12 * degrees).tocoo()
     table = pd.DataFrame({"node": entries.row, "partner": entries.col, "weight": entries.data})
     return _trimmed(table.iloc[most_first(degrees[entries.col])], "weight", degrees)
 
@@ -64,8 +65,8 @@ def _candidates(pairs: Forecast, together: sparse.csr_array, activity: Activity)
     """The best of all pairs leave most nodes out. So each gets its partners' partners, and the busiest."""
     n = together.shape[0]
     width = int(np.clip(MAX_SCORED // n, 2, MAX_CANDIDATES))
-    recency = sparse.diags_array(np.sqrt(activity.lately + 0.25))
-    closest = strongest(together.sqrt() @ recency, N_CLOSEST)
+    recency = activity.lately + 0.25
+    closest = (strongest(together, N_CLOSEST, recency) @ sparse.diags_array(recency)).sqrt()
     near = (closest @ closest).tocoo()
     is_new = (near.row != near.col) & (entries_of(together, near.row, near.col) == 0)
     rows, columns = near.row[is_new], near.col[is_new]

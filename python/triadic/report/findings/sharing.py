@@ -6,6 +6,7 @@ from concurrent.futures import CancelledError, ThreadPoolExecutor
 from threading import Event
 
 from ... import _core
+from ..._parallel import blas_threads
 
 Task = Callable[[], object]
 
@@ -17,7 +18,8 @@ def run_all(tasks: Sequence[Task], n_jobs: int | None) -> None:
             task()
         return
     stop = Event()
-    with ThreadPoolExecutor(1) as helper:
+    # BLAS has one limit for the process, so a task that lifted it would slow the other.
+    with blas_threads(1), ThreadPoolExecutor(1) as helper:
         try:
             futures = [helper.submit(_run_until, stop, task) for task in reversed(tasks)]
             for task, future in zip(tasks, reversed(futures), strict=True):
