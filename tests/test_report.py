@@ -14,8 +14,13 @@ from scipy import sparse
 
 import triadic as td
 from triadic.cli import main
+from triadic.data.internal import NEVER
 from triadic.report.findings import pairs
+from triadic.report.findings.activity import Activity
+from triadic.report.findings.changes import find_changes
+from triadic.report.findings.clock import Clock
 from triadic.report.findings.sharing import run_all
+from triadic.report.findings.trial import Trial
 
 
 def text_of(page, part="summary"):
@@ -169,7 +174,7 @@ def test_pairs_only_get_no_trios(office):
         ([[1, 2]], "Only 1 event had two or more members"),
         (list(combinations(range(3), 2)), "Only 3 events"),
         ([[1, 2]] * 40, "There is no new pair to forecast: all have met already"),
-        ([[1, 2], [2, 3], [3, 4]] * 20, "no event of late brought a likely one together"),
+        ([[1, 2], [2, 3], [3, 4]] * 20, "no recent event brought a likely pair together"),
         ([[n, n + 1, n + 2] for n in range(0, 120, 3)], "New pairs cannot be forecast"),
         (td.Events([[1, 2], [2, 3]] * 20, [5] * 40), "All events have the same time"),
         (td.Events([[1, 2], [2, 3]] * 20, [5] * 39 + [6]), "from time 5 to time 6"),
@@ -187,7 +192,46 @@ def test_one_event_is_no_evidence():
     """One late event brings hundreds of sets together at once."""
     groups = [[team, team + 10 * other] for _ in range(4) for team in range(10) for other in (1, 2, 3)]
     summary = text_of(render([*groups, list(range(30)), *groups[:10]]))
-    assert "only 1 event of late brought a likely one together, which is too little" in summary
+    assert (
+        "only 1 recent event brought a likely pair together for the first time, which is too little"
+        in summary
+    )
+
+
+@pytest.mark.parametrize(
+    ("events_of_hits", "random_hits", "chance", "has_skill", "bias"),
+    [
+        (range(30), 10, 0.3, True, None),
+        (range(30), 250, 0.8, False, "high"),
+        (range(30), 100, 0.1, True, "low"),
+        ([0, 1, 2, 3, 4] * 6, 100, 0.3, False, None),
+        ([0, 1] * 45, 0, 0.9, False, None),
+        ([], 0, 0.01, False, None),
+    ],
+)
+def test_skill_needs_hits_beyond_luck_in_several_events(events_of_hits, random_hits, chance, has_skill, bias):
+    met_at = np.array([*events_of_hits, *[NEVER] * (100 - len(events_of_hits))], np.uint32)
+    trial = Trial(0, np.zeros((100, 2)), np.full(100, chance), met_at, 1000, random_hits, 0)
+    assert (trial.has_skill, trial.bias) == (has_skill, bias)
+
+
+@pytest.mark.parametrize(
+    ("k", "size", "inside", "outside", "said"), [(2, 100, 0.5, 0.3, "faint"), (12, 20, 0.7, 0.08, "loose")]
+)
+def test_weak_teams_are_called_so(k, size, inside, outside, said):
+    summary = text_of(render(nx.planted_partition_graph(k, size, inside, outside, seed=0)))
+    assert (re.findall("faint|loose", summary), "bridge" in summary) == ([said], said == "loose")
+
+
+def test_a_team_that_takes_over_from_another_keeps_the_band_and_no_one_has_moved():
+    """The first two teams are one for a while, and then the first leaves."""
+    labels = np.tile(np.arange(90) // 30, (6, 1))
+    labels[2:, 30:60], labels[4:, :30] = 0, -1
+    events = td.simulate.membership_events(np.eye(4, 3)[labels], 1000, rng=0)
+    clock = Clock(events)
+    changes = find_changes(events, clock, Activity.of(events, clock, None), np.arange(90) // 30, None)
+    assert changes.tracking.sizes.iloc[-1].tolist() == [0, 30, 30]
+    assert (changes.headline["kind"].tolist(), changes.moves) == (["merge"], [])
 
 
 def test_an_event_that_is_too_large_stops_only_the_forecast(events):
@@ -349,3 +393,12 @@ def test_facts_about_pairs_hold_across_batches(monkeypatch):
     assert (found.strength == both.max(axis=1)).all()
     is_kept = dense * factors >= np.sort(dense * factors)[:, [-3]]
     assert (pairs.strongest(sparse.csr_array(dense), 3, factors).toarray() == dense * is_kept).all()
+
+
+def test_names_with_commas_are_kept_apart(events):
+    named = td.Events([[f"Vale, {node}." for node in group] for group in events])
+    explanation = td.Forecaster().fit(named).explain(["Vale, 1.", "Vale, 2.", "Vale, 50."])
+    assert explanation.headline.startswith("Vale, 1.; Vale, 2.; Vale, 50.: ")
+    assert re.search(r": \d+ for Vale, 1\.; \d+ for Vale, 2\. and ", explanation.reasons[-1])
+    page = td.report.render(nx.relabel_nodes(nx.ring_of_cliques(3, 5), "Vale, {}".format))
+    assert [len(row[-1].split("; ")) for row in rows_of(page, "team-table")] == [5, 5, 5]

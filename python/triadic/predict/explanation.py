@@ -7,7 +7,7 @@ from itertools import combinations
 
 import pandas as pd
 
-from .._checks import plural, printable
+from .._checks import plural, printable, separator
 from .._notebook import as_html
 from .learning.horizon import Horizon
 from .learning.model import Model
@@ -68,7 +68,8 @@ class Explanation:
 
 def explain(record: Record, features: pd.DataFrame, model: Model, probability: float) -> Explanation:
     """Join a set's facts and its features' values. A probability of NaN means that it is no candidate."""
-    names, again = ", ".join(map(str, record.members)), "again " * bool(len(record.meetings))
+    texts, again = list(map(str, record.members)), "again " * bool(len(record.meetings))
+    names = separator(texts).join(texts)
     contributions = model.slopes * (features.value - model.means)
     if math.isnan(probability):
         why = "have already met" if again else "are not among this model's candidates"

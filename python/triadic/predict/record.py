@@ -1,6 +1,6 @@
 """The plain facts about one set: when it, its pairs and its members met. No model is involved."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from itertools import combinations
@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from .._checks import plural
+from .._checks import plural, separator
 from ..data import Events
 from ..data.internal import members_of, nodes_of, times_of
 from ..data.labels import Codes
@@ -118,8 +118,8 @@ class Record:
         if gone := [name for name, own in named if not len(own) or own[-1] < start]:
             yield f"{_listed(gone)} {'has' if len(gone) == 1 else 'have'} had no event {self._lately}."
         elif len(named) <= MAX_NAMED:
-            counts = ", ".join(f"{name} {(own >= start).sum():,}" for name, own in named)
-            yield f"Their events {self._lately}: {counts}."
+            counts = [f"{(own >= start).sum():,} for {name}" for name, own in named]
+            yield f"Their events {self._lately}: {_listed(counts)}."
 
     def _partners(self, positions: Positions) -> Codes:
         attended = np.zeros(len(self.events), bool)
@@ -162,8 +162,8 @@ class Record:
         )
 
 
-def _listed(names: list[Hashable]) -> str:
+def _listed(names: Sequence[Hashable]) -> str:
     texts = list(map(str, names))
     if len(texts) > MAX_NAMED:
         texts[MAX_NAMED - 1 :] = [f"{len(texts) - MAX_NAMED + 1} others"]
-    return " and ".join([", ".join(texts[:-1]), texts[-1]] if len(texts) > 1 else texts)
+    return " and ".join([separator(texts).join(texts[:-1]), texts[-1]] if len(texts) > 1 else texts)

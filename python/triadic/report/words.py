@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Self
 
-from .._checks import printable
+from .._checks import printable, separator
 
 _SETS = {2: "pair", 3: "trio", 4: "set of four", 5: "set of five", 6: "set of six"}
 
@@ -52,6 +52,7 @@ class Names(list[str]):
     def __init__(self, labels: Iterable[object]) -> None:
         texts = [legible(str(label)) for label in labels]
         self.are_numbers = 2 * sum(map(str.isdecimal, texts)) > len(texts)
+        self.separator = separator(texts)
         super().__init__("#" * (self.are_numbers and text.isdecimal()) + text for text in texts)
 
     def fitting(self, nodes: Iterable[int], width: int) -> list[int]:
