@@ -1,6 +1,4 @@
 import pickle
-import re
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -285,14 +283,11 @@ def test_the_command_gives_what_the_library_does(shop, tmp_path, capsys):
     assert "did you mean 'coffee'" in capsys.readouterr().err
 
 
-def test_the_tutorial_on_a_git_history(project, monkeypatch, capsys):
-    page = (Path(__file__).parents[1] / "docs" / "completing.md").read_text(encoding="utf-8")
+def test_files_that_are_gone_are_not_suggested(project, monkeypatch, capsys):
     monkeypatch.chdir(project.path)
-    names = {"td": td}
-    exec(next(block for block in re.findall(r"(?s)```python\n(.*?)```", page) if "read_git" in block), names)
-    assert names["found"].node[0] == "tests/lib.rs"
-    assert "src/old.rs" in names["completer"].suggest("src/lib.rs").node.tolist()
-    capsys.readouterr()
+    completer = td.Completer().fit(td.read_git("."))
+    assert completer.suggest("src/lib.rs", among=td.io.tracked_files(".")).node[0] == "tests/lib.rs"
+    assert "src/old.rs" in completer.suggest("src/lib.rs").node.tolist()
     monkeypatch.chdir("src")
     assert main(["suggest", "..", "lib.rs"]) == 0
     lines = capsys.readouterr().out.splitlines()

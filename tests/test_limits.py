@@ -30,9 +30,9 @@ def run_capped(script, folder):
 @posix_only
 def test_input_past_a_limit_is_refused(tmp_path):
     limits = {
-        "td.count_triangles([range(5000)])": "max_size",
-        "td.ClosureRanker().fit([range(5000)])": "max_size",
-        "td.SynSD.paper(2).fit(td.Events([range(5000)]))": "max_size",
+        "td.count_triangles([range(7100)])": "max_size",
+        "td.ClosureRanker().fit([range(7100)])": "max_size",
+        "td.SynSD.paper(2).fit(td.Events([range(7100)]))": "max_size",
         "td.cliques([range(1000)], 4)": "max_size",
         "td.triangles([range(3000)])": "to list",
         "td.cliques(np.ones((3000, 3000)), 4)": "4-cliques",

@@ -192,7 +192,7 @@ def office(rng: Seed = None) -> Events:
     months[:10, names == "zoe"] = 0
     groups = membership_events(months, 200, mean_size=2.8, mixing=0.04, inequality=0.6, rng=generator)
     hours = pd.date_range("2025-01-01", "2026-01-01", freq="h")
-    hours = hours[(hours.dayofweek < 5) & (hours.hour >= 9) & (hours.hour < 17)]
+    hours = hours[(hours.day_of_week < 5) & (hours.hour >= 9) & (hours.hour < 17)]
     # Events of one month are stored by their members, so their times are drawn afresh.
     times = np.concatenate([generator.choice(hours[hours.month == month], 200) for month in range(1, 13)])
     return Events([names[np.array(group)].tolist() for group in groups], pd.DatetimeIndex(times))
