@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from pandas.api.types import is_hashable
 
 from ..counting import Cliques
@@ -55,6 +56,16 @@ def to_restriction(nodes: Nodes, containing: Any, among: Any, across: Any, size:
         None if among is None else nodes.find(as_labels(among, "among")),
         None if across is None else _label_codes(across, nodes),
     )
+
+
+def to_allowed(among: Any, nodes: Nodes) -> NDArray[np.bool_]:
+    """Return whether each node is among these. Some of them may be unknown, but not all."""
+    labels = as_labels(among, "among")
+    codes = nodes.positions(labels)
+    if (codes < 0).all():
+        # Then they are probably spelt in another way, and the error shows how.
+        nodes.find(labels)
+    return np.bincount(codes[codes >= 0], minlength=len(nodes)) > 0
 
 
 def to_members(value: Any, nodes: Nodes, name: str) -> Codes:

@@ -26,35 +26,35 @@ from .words import Names, Noun, Words, legible, percent, set_noun, shorten
 def fill(found: Findings, words: Words, title: str) -> str:
     names, style, script = Names(found.data.nodes.tolist()), _static("report.css"), _static("report.js")
     heading = {"title": str(title), "version": __version__}
-    body = (
-        _templates()
-        .get_template("body.html")
-        .render(
-            vars(found) | words._asdict() | heading,
-            names=names,
-            labels=found.labels,
-            lists_are_short=PER_NODE * len(names) > MAX_ROWS,
-            has_teams=(found.labels >= 0).any(),
-            sizes=found.data.sizes if isinstance(found.data, Events) else None,
-        )
+    body = _render(
+        "body.html",
+        **vars(found),
+        **words._asdict(),
+        **heading,
+        names=names,
+        labels=found.labels,
+        lists_are_short=PER_NODE * len(names) > MAX_ROWS,
+        has_teams=(found.labels >= 0).any(),
+        sizes=found.data.sizes if isinstance(found.data, Events) else None,
     )
     policy = (
         f"default-src 'none'; style-src '{_digest(style)}'; script-src '{_digest(script)}'; "
         "img-src data:; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
     )
-    return (
-        _templates()
-        .get_template("page.html")
-        .render(
-            heading,
-            policy=policy,
-            style=Markup(style),
-            # The templates' tags leave many blank lines.
-            body=Markup(re.sub(r"\n\s+", "\n", body)),
-            directory=pack(found, names, words),
-            script=Markup(script),
-        )
+    return _render(
+        "page.html",
+        **heading,
+        policy=policy,
+        style=Markup(style),
+        # The templates' tags leave many blank lines.
+        body=Markup(re.sub(r"\n\s+", "\n", body)),
+        directory=pack(found, names, words),
+        script=Markup(script),
     )
+
+
+def _render(template: str, **context: Any) -> str:
+    return _templates().get_template(template).render(context)
 
 
 @cache

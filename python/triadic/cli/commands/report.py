@@ -24,11 +24,11 @@ def report(arguments: Namespace) -> None:
             "among": [own for file in files for own in tracked_files(file)],
         }
     options |= {name: value for name in _OPTIONS if (value := getattr(arguments, name)) is not None}
+    name = Path(arguments.file).resolve().name + f" and {len(files) - 1} more" * (len(files) > 1)
     save(
         data,
         arguments.output,
-        arguments.title
-        or Path(arguments.file).resolve().name + f" and {len(files) - 1} more" * (len(files) > 1),
+        arguments.title or name,
         attributes=attributes_of(arguments, data),
         n_clusters=arguments.clusters,
         n_jobs=arguments.jobs,

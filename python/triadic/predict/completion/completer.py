@@ -5,7 +5,6 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy.special import expit, logsumexp
 
 from ... import _core
@@ -20,7 +19,7 @@ from ..learning.past import decay, feature_table
 from ..learning.settings import SETTINGS
 from ..predictor import Learner
 from ..record import Record
-from ..sets import SetList, to_members
+from ..sets import SetList, to_allowed, to_members
 from .reasons import spell_reasons
 from .training import Model, train
 
@@ -155,7 +154,8 @@ class Completer(Learner):
 
     def _suggest(self, queries: SetList, k: int, among: Any) -> tuple[Codes, dict[str, Any]]:
         """Return each row's query, and the columns of `suggest`."""
-        nodes, allowed = nodes_of(self.events_), None if among is None else self._allowed(among)
+        nodes = nodes_of(self.events_)
+        allowed = None if among is None else to_allowed(among, nodes)
         k = min(whole_number("k", k, high=2**62), len(nodes) if allowed is None else int(allowed.sum()))
         if k * len(queries) > MAX_ROWS:
             raise ValueError(
@@ -164,14 +164,6 @@ class Completer(Learner):
         rows, scores = self._index().suggest(queries.arrays, self._model, k, allowed, check_jobs(self.n_jobs))
         reasons = spell_reasons(rows[:, 2:], nodes.labels)
         return rows[:, 0], {"node": nodes.labels[rows[:, 1]], "score": scores, "reason": reasons}
-
-    def _allowed(self, among: Any) -> NDArray[np.bool_]:
-        nodes, labels = nodes_of(self.events_), as_labels(among, "among")
-        codes = nodes.positions(labels)
-        if (codes < 0).all():
-            # Then they are probably spelt in another way, and the error shows how.
-            nodes.find(labels)
-        return np.bincount(codes[codes >= 0], minlength=len(nodes)) > 0
 
     def _contributions(self, codes: Codes, code: Codes) -> tuple[pd.DataFrame, float, float]:
         """A softmax is a logistic function of one node's score, against those of the rest."""

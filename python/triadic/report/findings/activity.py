@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ...data import Events
 from ...data.internal import members_of, nodes_of
-from ...data.labels import as_labels
+from ...predict.sets import to_allowed
 from .clock import Clock
 
 Counts = NDArray[np.intp]
@@ -45,7 +45,8 @@ class Activity:
         is_recent = positions >= clock.recent
         lately = np.bincount(members[is_recent], minlength=n)
         pause = _longest_pauses(members[is_recent], positions[is_recent], n)
-        return cls(by_period.sum(axis=1), lately, first, last, pause, by_period, _allowed(events, among))
+        allowed = np.ones(n, bool) if among is None else to_allowed(among, nodes_of(events))
+        return cls(by_period.sum(axis=1), lately, first, last, pause, by_period, allowed)
 
     def is_new(self, node: int, clock: Clock) -> bool:
         """Whether it first came in the last quarter of the recent events."""
@@ -62,16 +63,6 @@ def _longest_pauses(members: Counts, positions: Counts, n_nodes: int) -> Counts:
     order, pauses = np.argsort(members, kind="stable"), np.zeros(n_nodes, np.intp)
     np.maximum.at(pauses, members[order[1:]], np.diff(positions[order]) * (np.diff(members[order]) == 0))
     return pauses
-
-
-def _allowed(events: Events, among: Iterable[Hashable] | None) -> NDArray[np.bool_]:
-    nodes = nodes_of(events)
-    if among is None:
-        return np.ones(len(nodes), bool)
-    codes = nodes.positions(as_labels(among, "among"))
-    if (codes < 0).all():
-        raise ValueError("among names none of the nodes")
-    return np.bincount(codes[codes >= 0], minlength=len(nodes)) > 0
 
 
 def count_between(events: Events, start: int, end: int) -> Counts:
