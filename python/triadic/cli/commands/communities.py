@@ -31,7 +31,7 @@ def cluster(arguments: Namespace) -> None:
     if arguments.clusters == "auto":
         say("The evidence for each number that was tried, in nats:\n")
         say(model.evidence_.reset_index().to_string(index=False, float_format="{:.1f}".format) + "\n")
-    show(model.summary(attributes).round(2).reset_index())
+    _show_summary(model.summary(attributes))
     if attributes is not None:
         scores = ", ".join(f"{name} {score:.2f}" for name, score in model.agreement(attributes).items())
         say(f"\nAdjusted mutual information with the communities (0 is chance, 1 the same): {scores}")
@@ -68,6 +68,11 @@ def _clusterer(arguments: Namespace) -> Any:
     return make(arguments.clusters, **options)
 
 
+def _show_summary(table: pd.DataFrame) -> None:
+    # pandas warns if it is asked to round dates.
+    show(table.round(dict.fromkeys(table.select_dtypes("float"), 2)).reset_index())
+
+
 def _read_for_clustering(arguments: Namespace) -> Any:
     if arguments.period is not None:
         return read_input(td.read_events, arguments)
@@ -94,7 +99,7 @@ def track(arguments: Namespace) -> None:
         n_jobs=arguments.jobs,
     )
     say(" ".join(result.describe()) + "\n")
-    show(result.summary(attributes).round(2).reset_index())
+    _show_summary(result.summary(attributes))
     _show_rows("Changes", result.changes, MAX_ROWS)
     _show_rows("Moves", result.moves, MAX_ROWS)
     save(result, arguments)
