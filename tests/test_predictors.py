@@ -15,6 +15,7 @@ from sklearn.preprocessing import FunctionTransformer
 import triadic as td
 from triadic.closure import HEURISTICS, local_scores
 from triadic.predict.backtesting import METHODS, make_predictor
+from triadic.predict.baselines.inverse import inverse
 
 every_method = pytest.mark.parametrize("name", METHODS)
 
@@ -180,3 +181,9 @@ def test_a_tuple_is_one_node_if_it_is_a_label():
     a, b, c, d = (("x", i) for i in range(4))
     model = td.Heuristic("jaccard").fit(td.Events([[a, b], [b, c], [a, c], [b, d], [c, d]]))
     assert (len(model.top(containing=a)), len(model.top(containing=(b, c)))) == (1, 2)
+
+
+def test_the_inverse_by_halves_is_the_inverse():
+    factor = np.random.default_rng(0).random((301, 400)) < 0.1
+    matrix = factor @ factor.T.astype(float) + 10 * np.eye(301)
+    assert inverse(matrix.astype(np.float32)) == pytest.approx(np.linalg.inv(matrix), abs=1e-6)

@@ -1,5 +1,5 @@
 """Every command on every log, with no `max_size`, on a terminal: its time against `triadic info`, its
-longest silence, and its longest wait for Ctrl-C. Linux only.
+longest silence, and the wait for Ctrl-C in the slowest. Linux only.
 
 Arguments select logs and commands; "10" takes each log at ten times its size.
 """
@@ -21,26 +21,14 @@ import triadic as td
 from benches.common import data_path, enlarged, load, log_names, show
 from triadic.data.internal import members_of, times_of
 
-#: Python answers Ctrl-C when it answers any signal. So a timer tries it at every moment of one run.
-WITH_TIMER = """
-import signal, sys, time
-from triadic.cli import main
-answers = [time.monotonic()]
-signal.signal(signal.SIGALRM, lambda *_: answers.append(time.monotonic()))
-signal.setitimer(signal.ITIMER_REAL, 0.02, 0.02)
-status = main(sys.argv[2:])
-signal.setitimer(signal.ITIMER_REAL, 0)
-open(sys.argv[1], "w").write(str(max(b - a for a, b in zip(answers, answers[1:]))))
-sys.exit(status)
-"""
+#: These run only if they are named. The first two score every open triangle, so their time follows that number.
+ON_REQUEST = {"ranker", "open", "pairs", "groups", "hidden"}
 
 
 class Run(NamedTuple):
     seconds: float
     #: The longest time without anything new on the terminal.
     silence: float
-    #: The longest time in which Ctrl-C would not have been answered.
-    deafness: float
     gigabytes: float
 
 
@@ -65,11 +53,10 @@ def commands(events: td.Events, folder: Path) -> dict[str, list[str]]:
     }
 
 
-def on_terminal(words: list[str], folder: Path) -> Run:
+def on_terminal(words: list[str]) -> Run:
     screen, terminal = os.openpty()
     moments, shown = [time.monotonic()], b""
-    arguments = [sys.executable, "-c", WITH_TIMER, str(folder / "deafness"), *words]
-    process = subprocess.Popen(arguments, stdout=terminal, stderr=terminal)
+    process = subprocess.Popen([sys.executable, "-m", "triadic", *words], stdout=terminal, stderr=terminal)
     os.close(terminal)
     # Reading fails once the command has closed the terminal.
     with suppress(OSError), open(screen, "rb", buffering=0) as stream:
@@ -81,8 +68,7 @@ def on_terminal(words: list[str], folder: Path) -> Run:
     process.returncode = status
     if status:
         raise RuntimeError(f"{' '.join(words)} failed: {shown[-500:].decode(errors='replace')}")
-    deafness = float((folder / "deafness").read_text())
-    return Run(moments[-1] - moments[0], np.diff(moments).max(), deafness, usage.ru_maxrss / 1e6)
+    return Run(moments[-1] - moments[0], np.diff(moments).max(), usage.ru_maxrss / 1e6)
 
 
 def stop_after(words: list[str], seconds: float) -> float:
@@ -103,16 +89,16 @@ def measure(name: str, copies: int, chosen: set[str], folder: Path) -> dict[str,
         path = data_path("logs", f"{name}.csv.gz")
     source = [str(path)] + ["--no-ignore-case"] * path.is_file()
     calls = {label: [own[0], *source, *own[1:]] for label, own in commands(events, folder).items()}
-    calls = {label: calls[label] for label in calls if label in {"info", *(chosen & {*calls} or calls)}}
-    runs = {label: on_terminal(words, folder) for label, words in calls.items()}
+    calls = {label: calls[label] for label in calls if label in {"info", *(chosen & {*calls} or {*calls} - ON_REQUEST)}}
+    runs = {label: on_terminal(words) for label, words in calls.items()}
     slowest = max(runs, key=lambda label: runs[label].seconds)
-    stop = stop_after(calls[slowest], runs[slowest].seconds / 2)
+    stop = stop_after(calls[slowest], runs[slowest].seconds * 0.6)
     return {
         "log": name,
         **{label: round(run.seconds, 1) for label, run in runs.items()},
         "× info": round(runs[slowest].seconds / runs["info"].seconds),
         "silence": round(max(run.silence for run in runs.values()), 1),
-        "Ctrl-C": round(max(stop, *(run.deafness for run in runs.values())), 2),
+        "Ctrl-C": round(stop, 2),
         "GB": round(max(run.gigabytes for run in runs.values()), 1),
     }
 

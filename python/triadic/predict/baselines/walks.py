@@ -6,7 +6,6 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from scipy.linalg import lapack
 from scipy.sparse.linalg import eigsh
 
 from ... import _core
@@ -14,6 +13,7 @@ from ..._parallel import blas_threads
 from ...data import Events
 from ...data.internal import adjacency_of, project
 from ...data.labels import Codes
+from .inverse import inverse
 
 WALKS = ("katz", "weighted_katz", "pagerank", "weighted_pagerank")
 DAMPING = 0.85
@@ -104,12 +104,9 @@ class Walks:
         system = (sparse.csr_array(identity - self.matrix)[core] @ spread).astype(np.float32).toarray()
         system -= 1e-18
         with blas_threads(self.n_jobs if len(system) >= MIN_THREADED else 1):
-            factor, _ = lapack.spotrf(system.T, overwrite_a=True)
-            half = lapack.spotri(factor, overwrite_c=True)[0].T
-        inverse = half + half.T
-        np.fill_diagonal(inverse, half.diagonal())
+            inverse(system)
         spread = spread.astype(np.float32)
-        return core, spread, spread @ inverse
+        return core, spread, spread @ system
 
     def _solve(self, pairs: Codes) -> NDArray[np.floating]:
         # Rows ascend by degree. Solving for the end of higher degree needs far fewer columns.

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from scipy import linalg, sparse
+from scipy import sparse
 
+from ..baselines.inverse import inverse
 from ..learning.logistic import Matrix
 
 #: Takes queries × nodes, and gives each node a score for each query.
@@ -47,9 +48,9 @@ def nearest_events(events: sparse.csr_array) -> Scorer:
 
 def ease(events: sparse.csr_array, ridge: float) -> Scorer:
     """A ridge regression of each node on all others (Steck, 2019)."""
-    gram = (events.T @ events).astype(np.float32).toarray()
+    gram = (events.T @ events).astype(np.float32).toarray(order="C")
     gram[np.diag_indices_from(gram)] += ridge
-    weights = np.ascontiguousarray(linalg.inv(gram, overwrite_a=True, check_finite=False))
+    weights = inverse(gram)
     weights /= -weights.diagonal()
     return lambda queries: queries.astype(np.float32) @ weights
 
