@@ -21,7 +21,7 @@ def seconds(events: td.Events) -> dict[str, float]:
 
 def main() -> None:
     groups, rows = list(td.simulate.group_events(200, 5000, 5, rng=0)), []
-    for size in (800, 1600, 3200):
+    for size in (1600, 3200, 6400):
         events = td.Events([*groups[:1000], range(190, 190 + size), *groups[1000:]])
         rows.append({"members": size, **seconds(events)})
     show("Seconds, with one large event among 5,000 small ones", rows)

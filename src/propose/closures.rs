@@ -27,11 +27,9 @@ impl<'a> Closures<'a> {
         let since = whole.n_groups_before(n_past);
         let met_before: Arc<[bool]> =
             whole.fold_edges(job, |met, group| *met |= group < since as usize, |_, _, met| met)?.into();
-        let mut new_sets = Cliques::new(whole, Query::new(candidates.size, Kind::ClosedSince(since)))?;
         let wedges = candidates.kind == Kind::OpenAndWedges;
-        if !wedges {
-            new_sets = new_sets.mostly_on(Arc::clone(&met_before));
-        }
+        let new_sets = Cliques::new(whole, Query::new(candidates.size, Kind::ClosedSince(since)))?
+            .mostly_on(Arc::clone(&met_before), wedges);
         Ok(Self { new_sets, met_before, needed: n_pairs(candidates.size) - usize::from(wedges) })
     }
 

@@ -26,6 +26,8 @@ pub struct Cliques<'a> {
     pub(super) restriction: Restriction,
     /// If given, the edges by which a clique's pivot may be joined to its other members.
     pub(super) pivot_edges: Option<Arc<[bool]>>,
+    /// Whether a triangle needs only one of them.
+    pub(super) spares_one: bool,
     /// Only wedges need the neighbours of lower rank.
     pub(super) incident: Option<Lists<(u32, u32)>>,
 }
@@ -59,6 +61,7 @@ impl<'a> Cliques<'a> {
             query,
             restriction,
             pivot_edges: None,
+            spares_one: false,
             incident: wedges.then(|| graph.incident()),
         })
     }
@@ -69,10 +72,10 @@ impl<'a> Cliques<'a> {
         Self { restriction, ..self }
     }
 
-    /// May pass over cliques that have an edge which is not `usable`.
+    /// May pass over cliques that have an edge which is not `usable`; or with `spares_one`, two.
     #[must_use]
-    pub fn mostly_on(self, usable: Arc<[bool]>) -> Self {
-        Self { pivot_edges: Some(usable), ..self }
+    pub fn mostly_on(self, usable: Arc<[bool]>, spares_one: bool) -> Self {
+        Self { pivot_edges: Some(usable), spares_one, ..self }
     }
 
     pub(super) fn is_restricted(&self) -> bool {

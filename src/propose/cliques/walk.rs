@@ -39,6 +39,8 @@ pub struct Walker<'a> {
     nodes: [u32; MAX_SIZE],
     edges: [u32; n_pairs(MAX_SIZE)],
     hits: Vec<Hit>,
+    /// If one edge is spared, the pivot's neighbours by usable edges. They alone may follow that edge.
+    narrow: Probe<'a>,
     closers: Closers<'a>,
     batch: Sets,
 }
@@ -57,6 +59,7 @@ impl<'a> Walker<'a> {
             nodes: [0; _],
             edges: [0; _],
             hits: Vec::new(),
+            narrow: Probe::new(graph),
             closers: Closers::new(source.projection),
             batch: Sets::new(size),
         }
@@ -104,13 +107,14 @@ impl<'a> Walker<'a> {
         if self.source.is_restricted() {
             let is_usable =
                 |edge: u32| self.source.pivot_edges.as_ref().is_none_or(|usable| usable[edge as usize]);
-            first.probe.mark(
-                first
-                    .nodes
-                    .iter()
-                    .filter(|hit| is_usable(hit.edge) && may_join(hit.node))
-                    .map(|hit| hit.node),
-            );
+            let allowed = first.nodes.iter().filter(|hit| may_join(hit.node));
+            let usable = allowed.clone().filter(|hit| is_usable(hit.edge)).map(|hit| hit.node);
+            if self.source.spares_one {
+                self.narrow.mark(usable);
+                first.probe.mark(allowed.map(|hit| hit.node));
+            } else {
+                first.probe.mark(usable);
+            }
         } else {
             first.probe.mark(later.iter().copied());
         }
@@ -134,6 +138,10 @@ impl<'a> Walker<'a> {
             let Level { probe, branches, .. } = &mut above[depth];
             if missing.len() > size - len || !probe.is_marked(v) || kind.rules_out(branches.tails(position)) {
                 continue;
+            }
+            let is_narrowed = self.source.spares_one && size == 3 && !self.narrow.is_marked(v);
+            if is_narrowed {
+                std::mem::swap(probe, &mut self.narrow);
             }
             if below.is_empty() {
                 self.closers.hide(probe, v, branches.tails(position), least);
@@ -180,6 +188,9 @@ impl<'a> Walker<'a> {
             let Level { probe, branches, .. } = &mut above[depth];
             if probe.restore() || is_restricted {
                 closers.take_all(branches.tails(position), |_| false);
+            }
+            if is_narrowed {
+                std::mem::swap(probe, &mut self.narrow);
             }
             flush(&mut self.batch, BATCH)?;
         }
