@@ -142,3 +142,14 @@ def test_bad_arguments_are_refused():
     ):
         with pytest.raises((ValueError, TypeError), match=message):
             call()
+
+
+def test_a_clusterer_builds_its_network_once_and_stores_none(monkeypatch):
+    events = td.simulate.group_events(60, 600, 3, rng=0)
+    model = td.SynSD(3).fit(events)
+    copy = pickle.loads(pickle.dumps(model))
+    expected = copy.summary(), copy.memberships_
+    monkeypatch.setattr("triadic.community.clusterer.network_of", None)
+    assert model.summary().equals(expected[0])
+    assert (model.memberships_ == expected[1]).all()
+    assert model.fit(td.simulate.group_events(30, 300, 3, rng=1)).memberships_.shape == (30, 3)

@@ -21,7 +21,7 @@ import triadic as td
 from benches.common import data_path, enlarged, load, log_names, show
 from triadic.data.internal import members_of, times_of
 
-#: These run only if they are named. The first two score every open triangle, so their time follows that number.
+#: These run only if they are named. The first two take time in the number of open triangles.
 ON_REQUEST = {"ranker", "open", "pairs", "groups", "hidden"}
 
 
@@ -89,8 +89,8 @@ def measure(name: str, copies: int, chosen: set[str], folder: Path) -> dict[str,
         path = data_path("logs", f"{name}.csv.gz")
     source = [str(path)] + ["--no-ignore-case"] * path.is_file()
     calls = {label: [own[0], *source, *own[1:]] for label, own in commands(events, folder).items()}
-    calls = {label: calls[label] for label in calls if label in {"info", *(chosen & {*calls} or {*calls} - ON_REQUEST)}}
-    runs = {label: on_terminal(words) for label, words in calls.items()}
+    wanted = {"info", *(chosen & {*calls} or {*calls} - ON_REQUEST)}
+    runs = {label: on_terminal(words) for label, words in calls.items() if label in wanted}
     slowest = max(runs, key=lambda label: runs[label].seconds)
     stop = stop_after(calls[slowest], runs[slowest].seconds * 0.6)
     return {

@@ -1,4 +1,4 @@
-//! Groups as lists of members: which are equal, their pairs, and their labels.
+//! Groups as lists of members: which are equal, their pairs, their labels, and what they connect.
 
 use numpy::{IntoPyArray, PyReadonlyArray1, ToPyArray};
 use pyo3::prelude::*;
@@ -62,4 +62,16 @@ pub fn compositions<'py>(
     let (cells, sums): (Vec<_>, Vec<_>) =
         run(py, "weighing evidence", groups.len(), n_jobs, count)?.into_iter().unzip();
     Ok((to_matrix(py, cells.into_flattened(), 3)?, sums.into_pyarray(py)))
+}
+
+/// Each node's component, if the nodes of each list are joined to its anchor.
+#[pyfunction]
+pub fn components<'py>(
+    py: Python<'py>,
+    lists: Groups,
+    anchors: PyReadonlyArray1<u32>,
+    n_nodes: usize,
+) -> PyResult<Vector<'py, u32>> {
+    let (lists, anchors) = (to_lists(&lists.0, &lists.1)?, to_vec(&anchors));
+    Ok(py.detach(|| community::components(&lists, &anchors, n_nodes))?.into_pyarray(py))
 }

@@ -61,7 +61,7 @@ mod _core {
     #[pymodule_export]
     use super::data::{PyEvents, PyProjection, contact_groups, number_texts};
     #[pymodule_export]
-    use super::groups::{compositions, number_groups, pair_sums};
+    use super::groups::{components, compositions, number_groups, pair_sums};
     #[pymodule_export]
     use super::history::{PyHistory, feature_names};
     #[pymodule_export]

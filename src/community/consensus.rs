@@ -3,7 +3,9 @@
 //! This is k-means on the nodes' concatenated labels, each as a unit vector (Topchy, Jain and Punch,
 //! 2005, "Clustering ensembles: models of consensus and weak partitions"). No pair is formed. Nodes
 //! that are together in every run count as one weighted point, so that a step takes time in their
-//! number, the runs, and the few groups that each group of a run is spread over.
+//! number times all the runs' groups, eight at a time.
+
+use multiversion::multiversion;
 
 use super::check_labels;
 use super::totals::Totals;
@@ -12,6 +14,9 @@ use crate::ensure;
 use crate::error::Result;
 use crate::job::Job;
 use crate::lists::Lists;
+use crate::solver::lanes::plus;
+
+const LANES: usize = 8;
 
 struct Ensemble {
     k: usize,
@@ -19,8 +24,7 @@ struct Ensemble {
     codes: Vec<u32>,
     /// Each point's groups, one for each run. Run r's groups are numbered from r × k.
     groups: Lists<u32>,
-    /// Each of those groups' points.
-    points: Lists<u32>,
+    n_groups: usize,
     weights: Vec<f32>,
 }
 
@@ -37,60 +41,72 @@ impl Ensemble {
         for &point in &codes {
             weights[point as usize] += 1.0;
         }
-        Ok(Self { k, codes, points: groups.transposed(runs.len() * k), groups, weights })
+        Ok(Self { k, codes, n_groups: runs.len() * k, groups, weights })
     }
 
     fn labels_of(&self, run: usize) -> Vec<u32> {
         self.groups.iter().map(|groups| groups[run] % self.k as u32).collect()
     }
 
-    /// Returns the centres, as each cluster's share in each group of a run; their squared norms; and
-    /// the sum of those over the nodes, which k-means raises.
-    fn centres(&self, labels: &[u32]) -> (Lists<(u32, f32)>, Vec<f32>, f32) {
-        let (mut sizes, mut norms) = (vec![0.0; self.k], vec![0.0; self.k]);
-        labels.iter().zip(&self.weights).for_each(|(&label, weight)| sizes[label as usize] += weight);
-        let (mut totals, mut shares) = (Totals::new(self.k), Lists::default());
-        for points in self.points.iter() {
-            totals.add(points.iter().map(|&point| (labels[point as usize], self.weights[point as usize])));
-            let own =
-                shares.push(totals.drain().map(|(label, count)| (label, count / sizes[label as usize])));
-            for &(label, share) in &*own {
-                norms[label as usize] += share * share;
-            }
-        }
-        let objective = norms.iter().zip(&sizes).map(|(norm, size)| norm * size).sum();
-        (shares, norms, objective)
-    }
-
-    /// Lloyd's iteration from a run. The last point of a cluster stays. Returns the labels, and their objective.
+    /// Lloyd's iteration from a run. The last point of a cluster stays. Returns the labels, and the sum
+    /// over the nodes of their centres' squared norms, which k-means raises.
     fn improve(&self, run: usize, max_steps: usize, job: &Job) -> Result<(Vec<u32>, f32)> {
-        let (mut labels, mut totals, mut counts) =
-            (self.labels_of(run), Totals::new(self.k), vec![0; self.k]);
-        for &label in &labels {
+        let (mut labels, width) = (self.labels_of(run), self.k.next_multiple_of(LANES));
+        // For each group of each run, its nodes in each cluster.
+        let (mut table, mut sizes) = (vec![0.0; self.n_groups * width], vec![0.0; self.k]);
+        let (mut counts, mut sums) = (vec![0; self.k], vec![0.0; width]);
+        let mut changes: Vec<(usize, u32, f32)> = Vec::new();
+        for (point, &label) in labels.iter().enumerate() {
             counts[label as usize] += 1;
+            changes.push((point, label, self.weights[point]));
         }
-        for _ in 0..max_steps {
-            let ((shares, norms, objective), mut moved) = (self.centres(&labels), false);
-            for (own, groups) in labels.iter_mut().zip(self.groups.iter()) {
+        let mut steps = 0..max_steps;
+        loop {
+            for (point, label, weight) in changes.drain(..) {
+                sizes[label as usize] += weight;
+                for &group in &self.groups[point] {
+                    table[group as usize * width + label as usize] += weight;
+                }
+            }
+            let (scales, mut norms): (Vec<f32>, _) =
+                (sizes.iter().map(|size: &f32| size.max(1.0).recip()).collect(), vec![0.0; self.k]);
+            for row in table.chunks(width) {
+                for ((norm, count), scale) in norms.iter_mut().zip(row).zip(&scales) {
+                    *norm += (count * scale).powi(2);
+                }
+            }
+            let n_visited = steps.next().map_or(0, |_| labels.len());
+            for (point, own) in labels[..n_visited].iter_mut().enumerate() {
                 job.check()?;
-                for &group in groups {
-                    totals.add(shares[group as usize].iter().copied());
-                }
-                let closeness = |(label, sum): (u32, f32)| (label, 2.0 * sum - norms[label as usize]);
-                let stay = closeness((*own, totals.get(*own)));
-                let best = totals.drain().map(closeness).fold(stay, |a, b| if b.1 > a.1 { b } else { a }).0;
-                if best != *own && counts[*own as usize] > 1 {
+                sum_rows(&table, &self.groups[point], &mut sums);
+                let closeness = |label: usize| (label, 2.0 * sums[label] * scales[label] - norms[label]);
+                let others = (0..self.k).filter(|&label| sums[label] > 0.0).map(closeness);
+                let best = others.fold(closeness(*own as usize), |a, b| if b.1 > a.1 { b } else { a }).0;
+                if best != *own as usize && counts[*own as usize] > 1 {
                     counts[*own as usize] -= 1;
-                    counts[best as usize] += 1;
-                    (*own, moved) = (best, true);
+                    counts[best] += 1;
+                    changes.extend([
+                        (point, *own, -self.weights[point]),
+                        (point, best as u32, self.weights[point]),
+                    ]);
+                    *own = best as u32;
                 }
             }
-            if !moved {
-                return Ok((labels, objective));
+            if changes.is_empty() {
+                return Ok((labels, norms.iter().zip(&sizes).map(|(norm, size)| norm * size).sum()));
             }
         }
-        let objective = self.centres(&labels).2;
-        Ok((labels, objective))
+    }
+}
+
+/// Sets `sums` to the sum of some rows of a table that is as wide.
+#[multiversion(targets("x86_64+avx2"))]
+fn sum_rows(table: &[f32], rows: &[u32], sums: &mut [f32]) {
+    let (table, sums) = (table.as_chunks::<LANES>().0, sums.as_chunks_mut::<LANES>().0);
+    let width = sums.len();
+    for (column, sums) in sums.iter_mut().enumerate() {
+        let add = |sums: [f32; LANES], &row: &u32| plus(sums, table[row as usize * width + column]);
+        *sums = rows.iter().fold([0.0; LANES], add);
     }
 }
 

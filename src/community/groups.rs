@@ -41,7 +41,8 @@ pub fn pair_sums(
                         totals.add(groups[group as usize].iter().map(|&other| (other, weight)));
                     }
                 }
-                lists.push(totals.drain().filter(|entry| entry.0 as usize != node));
+                // The latest partner first, since Louvain gives a tie to the first of equals.
+                lists.push(totals.drain().filter(|entry| entry.0 as usize != node)).reverse();
             }
             Ok(lists)
         })?;

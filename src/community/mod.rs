@@ -1,6 +1,7 @@
 //! The sparse kernels of community detection. Labels are indexed by id, as the caller has them.
 
 mod block_model;
+mod components;
 mod consensus;
 mod factor;
 mod groups;
@@ -16,6 +17,7 @@ mod totals;
 mod triangles;
 mod weighted;
 
+pub use components::components;
 pub use consensus::{consensus, support};
 pub use factor::{Factor, transposed};
 pub use groups::{compositions, pair_sums};

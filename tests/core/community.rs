@@ -3,7 +3,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
 use triadic::community::{
-    Balance, Factor, KMeans, Louvain, Padded, Refinement, Stack, Ties, Weighted, average_linkage,
+    Balance, Factor, KMeans, Louvain, Padded, Refinement, Stack, Ties, Weighted, average_linkage, components,
     compositions, consensus, dendrograms, k_means, memberships, pair_sums, posteriors, refine,
     sample_triangles, slice_sums, support, times_block,
 };
@@ -58,6 +58,28 @@ fn groups_are_summed_by_pair_and_by_composition() {
         assert_eq!((found.items().len(), by_pair.collect::<BTreeMap<_, f64>>()), (pairs.len(), pairs));
         let cells: Vec<([u32; 3], f64)> = cells.into_iter().filter(|cell| cell.0[2] > 0).collect();
         assert_eq!(compositions(&groups, &weights, &periods, &labels, 4, &case.job).unwrap(), cells);
+    }
+}
+
+#[test]
+fn components_are_what_the_groups_connect() {
+    for case in (0..60).map(|seed| case(seed, 40, 20)) {
+        let groups = case.groups.iter().filter(|group| !group.is_empty());
+        let anchors: Vec<u32> = groups.clone().filter_map(|group| group.last().copied()).collect();
+        let found =
+            components(&groups.map(|group| group.iter().copied()).collect(), &anchors, case.n as usize)
+                .unwrap();
+        let mut least: Vec<u32> = (0..case.n).collect();
+        for group in (0..case.n).flat_map(|_| &case.groups) {
+            let own = group.iter().map(|&u| least[u as usize]).min().unwrap_or(0);
+            for &u in group {
+                least[u as usize] = own;
+            }
+        }
+        let firsts: BTreeSet<u32> = least.iter().copied().collect();
+        assert!(
+            found.iter().zip(least).all(|(&label, least)| label as usize == firsts.range(..least).count())
+        );
     }
 }
 
@@ -329,7 +351,7 @@ fn k_means_ends_with_each_point_at_its_nearest_centre_and_the_best_run_first() {
 fn the_consensus_mends_the_errors_of_each_run_and_counts_the_votes() {
     for seed in 0..20 {
         let mut rng = Rng::with_seed(seed);
-        let (k, n) = (rng.u32(2..6), 150);
+        let (k, n) = (rng.u32(2..20), 300);
         let truth: Vec<u32> = (0..n).map(|node| node % k).collect();
         let errors: Vec<Vec<u32>> =
             (0..15).map(|_| (0..n).map(|_| u32::from(rng.u8(..10) == 0)).collect()).collect();

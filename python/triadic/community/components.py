@@ -6,8 +6,9 @@ from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse.csgraph import connected_components
 
+from .. import _core
+from .groups import lists_of
 from .network import Network
 from .result import Clustering
 from .tuning import TUNING
@@ -25,9 +26,11 @@ def by_size(labels: NDArray[np.integer]) -> NDArray[np.intp]:
 
 def components_of(network: Network) -> NDArray[np.intp]:
     """Return each node's component, numbered from the largest down. Directions are ignored."""
-    # In a symmetric matrix the strong components are the weak ones, and are found without a transpose.
-    count, labels = connected_components(network.links, connection="strong")
-    return labels.astype(np.intp) if count == 1 else by_size(labels)
+    groups = network.groups
+    starts, nodes = lists_of(network.adjacency if groups is None else groups.members)
+    anchors = np.arange(network.n_nodes, dtype=np.uint32) if groups is None else nodes[starts[:-1]]
+    labels = _core.components((starts, nodes), anchors, network.n_nodes).astype(np.intp)
+    return by_size(labels) if labels.any() else labels
 
 
 def cluster_components(

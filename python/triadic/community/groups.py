@@ -94,7 +94,7 @@ class Groups:
         """Each group's chance among the events of its size and period, if members are drawn by activity."""
         visits, activity = self.visits, self.by_visit(weights)
         shares = activity / np.maximum(np.bincount(visits.periods, activity), 1)[visits.periods]
-        logs = np.add.reduceat(np.log(np.maximum(shares, 1e-300))[visits.codes], self.members.indptr[:-1])
+        logs = self._attendance @ np.log(np.maximum(shares, 1e-300))
         return np.exp(logs + gammaln(np.arange(self.sizes.max() + 1) + 1)[self.sizes])
 
     def __len__(self) -> int:
@@ -114,16 +114,21 @@ class Groups:
         codes, keys = pd.factorize(keys, sort=True)
         return Visits(keys // self.n_periods, keys % self.n_periods, codes)
 
+    @cached_property
+    def _attendance(self) -> sparse.csr_array:
+        """Groups × visits."""
+        codes = self.visits.codes.astype(self.members.indptr.dtype, copy=False)
+        return sparse.csr_array(
+            (np.ones(len(codes)), codes, self.members.indptr), shape=(len(self.sizes), len(self.visits.nodes))
+        )
+
     def by_visit(self, values: NDArray[Any]) -> NDArray[Any]:
         """For each visit, the sum of these values over its groups."""
-        return np.bincount(self.visits.codes, np.repeat(values, self.sizes), len(self.visits.nodes))
+        return np.asarray(values @ self._attendance)
 
     def layered(self) -> Self:
         """Return the same groups with a node for each visit, so that no two periods share a node."""
-        arrays = self.members.data, self.visits.codes, self.members.indptr
-        return replace(
-            self, members=sparse.csr_array(arrays, shape=(len(self.sizes), len(self.visits.nodes)))
-        )
+        return replace(self, members=self._attendance)
 
     def select(self, rows: NDArray[np.integer]) -> Self:
         """Return some of the groups, on all the nodes."""

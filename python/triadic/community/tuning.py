@@ -64,6 +64,8 @@ class Tuning:
     louvain_groups: int = 600
     #: The consensus is the best from this many starts. One leaves it in a poor optimum now and then.
     consensus_starts: int = 4
+    #: The runs that vote have about this many groups in all, since a vote takes time in their number.
+    consensus_groups: int = 3000
     #: If the runs agree with their consensus on fewer than this share of the nodes, the balanced kind
     #: of linkage votes too. The labelled data has either under 0.91 or over 0.97.
     steady: float = 0.95

@@ -1,5 +1,6 @@
 """Partitions into any number of dense groups: Louvain's groups, merged by average linkage."""
 
+import math
 from bisect import insort
 from statistics import median_low
 from typing import NamedTuple
@@ -63,6 +64,7 @@ class Hierarchy:
         return self._consensus(both, k), both
 
     def _consensus(self, runs: Codes, k: int) -> Codes:
+        runs = runs[:: math.ceil(len(runs) * k / TUNING.consensus_groups)]
         if len(runs) == 1:
             return runs[0]
         return _core.consensus(runs, k, TUNING.consensus_starts, TUNING.max_sweeps, self._model.ties.n_jobs)

@@ -8,6 +8,7 @@ of closeness explain their ties far better than a single one does. Too few event
 import math
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import entr, xlogy
 
@@ -108,7 +109,7 @@ def divided(layers: Layers, labels: NDArray[np.intp], proposal: NDArray[np.integ
     width = int(proposal.max()) + 2
     keys, pieces = np.unique(labels * width + proposal[layers.nodes] + 1, return_inverse=True)
     owners, k, shape = keys // width, int(labels.max()) + 1, (len(keys), layers.n_periods)
-    sizes = np.bincount(np.unique(layers.nodes * len(keys) + pieces) % len(keys))
+    sizes = np.bincount(pd.unique(layers.nodes * len(keys) + pieces) % len(keys))
     # The largest piece of a group stays, and with it the nodes of which the proposal says nothing.
     order = np.lexsort((-sizes * (keys % width > 0), owners))
     is_tested = (keys % width > 0) & (sizes >= TUNING.min_piece)
