@@ -184,3 +184,12 @@ def test_a_subclass_is_judged_by_its_own_scores(events):
 
     table = td.backtest(events, {"ranker": "ranker", "contrary": Contrary()}).table
     assert table.roc_auc.sum() == pytest.approx(1)
+
+
+def test_very_many_candidates_get_two_methods_unless_more_are_named(monkeypatch):
+    monkeypatch.setattr("triadic.predict.backtesting.methods.MAX_COMPARED", 10)
+    events = td.simulate.group_events(40, 300, rng=0)
+    result = td.backtest(events)
+    assert set(result.table.index) == {"ranker", "geometric_mean"}
+    assert "jaccard" in result.notes[-1]
+    assert list(td.backtest(events, "jaccard").table.index) == ["jaccard"]

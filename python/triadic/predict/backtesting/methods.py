@@ -20,6 +20,8 @@ METHODS = ("ranker", "volterra", "volterra_paper", *HEURISTICS)
 MAX_PAPER_ENTRIES = 1e8
 MAX_WALK_WORK = 5e10
 MAX_RANKED = 100_000_000
+#: Each method scores every candidate. Past this many, only the ranker and one baseline run by default.
+MAX_COMPARED = 200_000_000
 
 
 def make_predictor(name: str, **options: Any) -> Predictor:
@@ -43,6 +45,8 @@ def closure_methods(past: Events, query: Query, n_jobs: int | None) -> tuple[lis
     n_nodes = len(past.nodes)
     if n_nodes >= MAX_DENSE and (query.kind == "wedges" or n_nodes * projection.n_edges > MAX_WALK_WORK):
         slow += WALKS
+    if projection.count_sets(query, MAX_COMPARED, n_jobs) > MAX_COMPARED:
+        slow = [name for name in names if name not in {"ranker", "geometric_mean"}]
     return _without(names, slow)
 
 

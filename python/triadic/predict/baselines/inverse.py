@@ -6,8 +6,8 @@ It is as fast as LAPACK's. But that is a single call, which holds up Ctrl-C and 
 import numpy as np
 from numpy.typing import NDArray
 
-#: Below this size, products are too small to pay.
-_MAX_DIRECT = 128
+#: Up to this size LAPACK takes no time, and wakes no threads.
+_MAX_DIRECT = 64
 
 
 def inverse(matrix: NDArray[np.float32]) -> NDArray[np.float32]:
