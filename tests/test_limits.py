@@ -1,5 +1,6 @@
 """Limits, interrupts, forks and threads. Each child process runs under a cap on time and memory."""
 
+import math
 import os
 import subprocess
 import sys
@@ -150,3 +151,8 @@ def test_a_small_answer_needs_little_memory_and_a_large_one_is_refused(tmp_path)
     """
     evidence, refusal, shortage = run_capped(script, tmp_path)
     assert (evidence, "limit" in refusal, "memory" in shortage) == ("1", True, True)
+
+
+def test_an_event_may_hold_more_triples_than_could_be_visited():
+    counts = td.count_triangles([range(4000), [0, 4000], [1, 4000]])
+    assert (counts.open, counts.closed) == (1, math.comb(4000, 3))
