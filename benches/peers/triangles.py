@@ -43,6 +43,9 @@ def main() -> None:
             partial(td.triangles, kind="open", n_jobs=n_jobs), lambda: fresh(load("tags-ask-ubuntu"))
         )[0]
         rows.append({"threads": n_jobs or "all", "Triadic": ours, "igraph": igraph, "ratio": igraph / ours})
+    # Events keep their projection, as igraph keeps its graph.
+    ours = timed(partial(td.triangles, load("tags-ask-ubuntu"), kind="open"))[0]
+    rows.append({"threads": "all, graph built", "Triadic": ours, "igraph": igraph, "ratio": igraph / ours})
     show("Listing the open triangles of tags-ask-ubuntu, from events (seconds)", rows)
 
 
