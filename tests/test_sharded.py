@@ -14,7 +14,7 @@ from triadic.cli import main
 from triadic.data.internal import find_meetings, with_ties_shuffled
 from triadic.data.sets import SetList
 from triadic.io import sharded as reader
-from triadic.sharded import colours, shards
+from triadic.sharded import colours, dealing
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 QUIET = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
@@ -73,7 +73,7 @@ def test_the_events_are_those_of_one_process(sharded, local):
 
 
 def test_no_shard_and_no_piece_holds_everything(folder, local, client, monkeypatch):
-    monkeypatch.setattr(shards, "MEMBERS_PER_SHARD", 2000)
+    monkeypatch.setattr(dealing, "MEMBERS_PER_SHARD", 2000)
     monkeypatch.setattr(colours, "PAIRS_PER_PIECE", 1200)
     events = td.read_events(folder, client=client)
     assert max(len(held.stamps) for held in client.gather(events.shards.held)) < 0.4 * len(events)
@@ -220,6 +220,7 @@ def test_a_column_in_the_names_of_folders_and_a_dask_frame(client, tmp_path):
         ({"t": range(3), "i": [*"abc"], "j": [*"bca"]}, {"format": "contacts"}, "rows must be events"),
         ({"event": [1, 1], "node": [*"ab"], "time": 0}, {"window": 5}, "window does not work"),
         ({"event": [1, 1], "node": [*"ab"], "time": 0}, {"max_size": 1}, "no events"),
+        ({"event": 1, "node": range(7001)}, {}, "7,001 members.*max_size=25"),
     ],
 )
 def test_bad_input(client, tmp_path, columns, options, message):

@@ -79,7 +79,7 @@ def count_triangles(data: Any, *, n_jobs: int | None = None, client: Any = None)
     """
     data = as_events(data) if is_dask_frame(data) else as_data(data)
     if isinstance(data, ShardedEvents):
-        parts = [data.count_triangles()]
+        parts = [data.projection(len(data)).count()]
     else:
         parts = map_shards(_count, data, client=client, n_jobs=n_jobs)
     total, closed = map(sum, zip(*parts, strict=True))

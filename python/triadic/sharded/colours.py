@@ -74,9 +74,8 @@ class Block(NamedTuple):
 
     def before(self, stamp: int) -> tuple[SetList, Positions]:
         n_groups = self.stamps.searchsorted(stamp)
-        return SetList(self.offsets[: n_groups + 1], self.members[: self.offsets[n_groups]]), self.stamps[
-            :n_groups
-        ]
+        offsets = self.offsets[: n_groups + 1]
+        return SetList(offsets, self.members[: offsets[-1]]), self.stamps[:n_groups]
 
 
 class Colouring:

@@ -55,13 +55,14 @@ class ShardedEvents(Events):
         return self.head(len(self))
 
     def colouring(self) -> Colouring:
+        """Return the pieces, which are cut when they are first needed."""
         if self._colouring is None:
             n_pairs = ShardedHistory(self.shards, self.shards.cut(len(self))).n_pairs
             self._colouring = Colouring(self.shards, n_pairs)
         return self._colouring
 
-    def count_triangles(self) -> tuple[int, int]:
-        return ShardedProjection(self.colouring, len(self)).count()
+    def projection(self, count: int) -> ShardedProjection:
+        return ShardedProjection(self.colouring, count)
 
     def _size_counts(self) -> Positions:
         return self._n_of_size
@@ -73,7 +74,7 @@ class ShardedEvents(Events):
         return self.shards.times.least_gap()
 
     def _project_first(self, count: int, n_jobs: int | None) -> Any:
-        return ShardedProjection(self.colouring, count)
+        return self.projection(count)
 
     def _meetings(self, sets: Sets, start: int, end: int, alone: bool, n_jobs: int | None) -> Any:
         return self.shards.meetings(SetList(*sets), start, end, alone)

@@ -14,8 +14,9 @@ from ..data.internal import members_of, nodes_of, times_of
 from ..data.labels import Labels, Nodes, join_nodes
 from ..data.sets import SetList
 from ..data.times import Times, join_times
+from .dealing import make_shards
 from .events import ShardedEvents
-from .shards import Part, make_shards
+from .shards import Part
 from .tasks import Cluster, Task, task
 from .times import Positions
 

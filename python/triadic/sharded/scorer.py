@@ -11,8 +11,8 @@ from ..data.labels import Codes
 from ..data.query import Query, Top
 from ..data.sets import SetList
 from .colours import Block, Colouring, Colours, Palette, choices, project_piece
+from .events import ShardedEvents
 from .history import NodeRows, Rows, ShardedHistory, concatenated
-from .projection import ShardedProjection
 from .tasks import Task, exchange, reduced, task
 
 #: Pairs of ids, and a row of numbers for each.
@@ -23,14 +23,10 @@ class ShardedScorer:
     """Stands in for the core's scorer of `features @ weights + intercept`. Its methods ignore `n_jobs`."""
 
     def __init__(
-        self, history: ShardedHistory, colouring: Colouring, weights: list[float], intercept: float
+        self, history: ShardedHistory, events: ShardedEvents, weights: list[float], intercept: float
     ) -> None:
-        self._history, self._colouring, self._weights, self._intercept = (
-            history,
-            colouring,
-            weights,
-            intercept,
-        )
+        self._history, self._events = history, events
+        self._weights, self._intercept = weights, intercept
 
     def score(self, rows: Codes, n_jobs: int | None) -> NDArray[np.float64]:
         features = self._history.as_core().describe(SetList.of_rows(rows).arrays, False, n_jobs)
@@ -41,13 +37,11 @@ class ShardedScorer:
             pairs = [self._features[own] for own in choices(palette.colours, 2)]
             return [pairs, self._history.shared_nodes, self._weights, self._intercept]
 
-        return ShardedProjection(lambda: self._colouring, self._history.cut.count).best(
-            query, k, _top, inputs
-        )
+        return self._events.projection(self._history.cut.n_events).best(query, k, _top, inputs)
 
     @cached_property
     def _features(self) -> dict[Colours, Task]:
-        return _describe_pairs(self._history, self._colouring)
+        return _describe_pairs(self._history, self._events.colouring())
 
 
 def _describe_pairs(history: ShardedHistory, colouring: Colouring) -> dict[Colours, Task]:

@@ -5,9 +5,8 @@ bits place it among those of its time, as `with_ties_shuffled` does.
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,14 +18,8 @@ from ..data.internal import NEVER
 from ..data.labels import Codes
 from ..data.sets import SetList
 from ..data.times import Times, seconds_since
-from .tasks import Cluster, Task, exchange, task
-from .times import Positions, SortedTimes, sort_times
-
-#: A shard holds about this many members of events, and takes some hundred MB to work on.
-MEMBERS_PER_SHARD = 6_000_000
-#: But at least this many for each of all nodes, since every task also goes through those.
-MEMBERS_PER_NODE = 4
-SHARDS_PER_THREAD = 2
+from .tasks import Cluster, Task, task
+from .times import Positions, SortedTimes
 
 #: Half-lives, and the floor of each.
 Decay = tuple[list[float], list[float]]
@@ -64,29 +57,27 @@ class Held(NamedTuple):
 
 
 class Cut(NamedTuple):
-    """The first `count` events, which are those below a stamp, and how they are weighed."""
+    """The first events, which are those below a stamp, and how they are weighed."""
 
     n_nodes: int
-    count: int  # type: ignore[assignment]
+    n_events: int
     stamp: int
-    n_low_bits: int
+    low_bits: int
     decay: Decay
     #: The times of the first and the last of them, if they also age by the clock.
     span: Times | None
 
     def open(self, held: Held) -> _core.Shard:
-        n_events = held.stamps.searchsorted(self.stamp)
-        offsets = held.offsets[: held.firsts.searchsorted(n_events) + 1]
-        ages, clock = _ages(held.stamps[:n_events] >> self.n_low_bits, self.count), None
+        end = held.stamps.searchsorted(self.stamp)
+        offsets = held.offsets[: held.firsts.searchsorted(end) + 1]
+        ages, clock = ages_of(held.stamps[:end] >> self.low_bits, self.n_events), None
         if self.span is not None:
             times, now = (
-                seconds_since(self.span[0], own).to_numpy() for own in (held.times[:n_events], self.span)
+                seconds_since(self.span[0], own).to_numpy() for own in (held.times[:end], self.span)
             )
             clock = times, now[1]
         groups = offsets, held.members[: offsets[-1]]
-        return _core.Shard(
-            self.n_nodes, held.place, groups, held.of_event[:n_events], ages, self.decay, clock
-        )
+        return _core.Shard(self.n_nodes, held.place, groups, held.of_event[:end], ages, self.decay, clock)
 
 
 @dataclass(frozen=True)
@@ -101,12 +92,12 @@ class Shards:
         if count not in self._stamps:
             self._stamps[count] = self._stamp_of(count)
         span = self.times[[0, count - 1]] if by_clock else None
-        return Cut(self.n_nodes, count, self._stamps[count], _n_low_bits(len(self.times)), decay, span)
+        return Cut(self.n_nodes, count, self._stamps[count], n_low_bits(len(self.times)), decay, span)
 
     def _stamp_of(self, position: int) -> int:
-        bits = _n_low_bits(len(self.times))
+        bits = n_low_bits(len(self.times))
         if position == len(self.times):
-            return position + 1 << bits
+            return (position + 1) << bits
         time = self.times[position]
         start, end = self.times.searchsorted(time), self.times.searchsorted(time, "right")
         if start == position:
@@ -126,7 +117,7 @@ class Shards:
 
     def sampling_keys(self, count: int) -> Task:
         """Return the keys by which a projection of the first events would sample its sets."""
-        return _node_keys(self.cluster, lambda last: self.ask(self.cut(count), "refine_keys", last))
+        return node_keys(self.cluster, lambda last: self.ask(self.cut(count), "refine_keys", last))
 
     def meetings(self, sets: SetList, start: int, end: int, alone: bool) -> Positions:
         """As `find_meetings`, but the first event is named by its stamp, and the last only by its time."""
@@ -141,11 +132,12 @@ class Shards:
         return self.cluster.get(task(_at_home, held, stamp=self.cut(count).stamp) for held in self.held)
 
 
-def _n_low_bits(n_events: int) -> int:
+def n_low_bits(n_events: int) -> int:
     return 62 - n_events.bit_length()
 
 
-def _ages(ends: Positions, count: int) -> NDArray[np.float64]:
+def ages_of(ends: Positions, count: int) -> NDArray[np.float64]:
+    """Return the share of the first `count` events that came later, from how many of all are no later."""
     return np.maximum(count - ends, 0) / count
 
 
@@ -166,7 +158,7 @@ def _meetings(held: Held, sets: SetList, cuts: tuple[Cut, Cut], alone: bool) -> 
     rows = cuts[1].open(held).meetings(sets.take(own).arrays, start, alone)
     met, found = rows[rows[:, 0] > 0], np.zeros((len(sets), 3), np.int64)
     first, last = held.stamps[start:][met[:, 1:].T]
-    found[own[rows[:, 0] > 0]] = np.column_stack([met[:, 0], first, (last >> cuts[1].n_low_bits) - 1])
+    found[own[rows[:, 0] > 0]] = np.column_stack([met[:, 0], first, (last >> cuts[1].low_bits) - 1])
     return found
 
 
@@ -175,53 +167,7 @@ def _at_home(held: Held, stamp: int) -> Part:
     return Part(*SetList(held.offsets, held.members).take(held.of_event[events]).arrays, held.times[events])
 
 
-def _node_keys(cluster: Cluster, refine: Callable[[Task], list[Task]]) -> Task:
+def node_keys(cluster: Cluster, refine: Callable[[Task], list[Task]]) -> Task:
     """Run the two rounds of `fingerprint::of_nodes`, each as a sum."""
     first = cluster.share(cluster.fold(refine(None), sum))
     return cluster.share(_core.finish_keys(cluster.fold(refine(first), sum)))
-
-
-def make_shards(
-    cluster: Cluster, parts: Sequence[Task], n_nodes: int, sizes: Positions, sample: Times
-) -> Shards:
-    """Take parts that are not empty, the number of their events of each size, and a sample of their times."""
-    times, ends, has_ties = sort_times(cluster, [task(attrgetter("times"), part) for part in parts], sample)
-    n_events, ended = len(times), list(zip(parts, ends, strict=True))
-    if has_ties:
-        keys = _node_keys(
-            cluster,
-            lambda last: [task(_refine, *own, last, n_nodes=n_nodes, n_events=n_events) for own in ended],
-        )
-    else:
-        keys = cluster.share(np.zeros(n_nodes, np.uint64))
-    # An event goes to the shard of each of its members.
-    n_members = float(sizes @ np.arange(len(sizes), dtype=float) ** 2)
-    per_shard = max(MEMBERS_PER_SHARD, MEMBERS_PER_NODE * n_nodes)
-    n_shards = max(math.ceil(n_members / per_shard), SHARDS_PER_THREAD * cluster.n_threads)
-    n_shards = max(1, min(n_shards, n_nodes))
-    dealt = exchange([task(_deal, *own, n_shards=n_shards) for own in ended], n_shards)
-    held = cluster.keep(
-        task(_hold, packets, keys, place=(index, n_shards), n_events=n_events)
-        for index, packets in enumerate(dealt)
-    )
-    cluster.get(task(len, own) for own in held)  # Errors show now, and the parts can go.
-    return Shards(cluster, n_nodes, times, held)
-
-
-def _refine(part: Part, ends: Positions, last: Keys | None, n_nodes: int, n_events: int) -> Keys:
-    return _core.refine_keys(n_nodes, (part.offsets, part.members), _ages(ends, n_events), last)
-
-
-def _deal(part: Part, ends: Positions, n_shards: int) -> dict[int, tuple[SetList, Positions, Times]]:
-    dealt = enumerate(_core.deal((part.offsets, part.members), n_shards))
-    return {index: (SetList(*events), ends[chosen], part.times[chosen]) for index, (events, chosen) in dealt}
-
-
-def _hold(packets: list[tuple[SetList, Positions, Times]], keys: Keys, place: Shard, n_events: int) -> Held:
-    events, all_ends, times = zip(*packets, strict=True)
-    ends, bits = np.concatenate(all_ends), _n_low_bits(n_events)
-    order, low, (groups, firsts), of_event = _core.arrange(
-        SetList.concat(events).arrays, _ages(ends, n_events), keys
-    )
-    stamps = ends[order] << bits | (low >> np.uint64(64 - bits)).astype(np.int64)
-    return Held(place, *groups, firsts, of_event, stamps, times[0].append(list(times[1:]))[order])

@@ -72,5 +72,5 @@ class Past:
     def scorer(self, weights: list[float], intercept: float) -> Any:
         """Return the scorer of an enumeration's sets, by a weighted sum of their features."""
         if isinstance(self.events, ShardedEvents):
-            return ShardedScorer(self._sharded, self.events.colouring(), weights, intercept)
+            return ShardedScorer(self._sharded, self.events, weights, intercept)
         return self.history.features(self.n_jobs).linear(weights, intercept)
