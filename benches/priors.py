@@ -16,7 +16,7 @@ from unittest.mock import patch
 import numpy as np
 
 from benches.common import DOMAINS, MAX_SIZE, load
-from triadic.counting import Query
+from triadic.data.query import Query
 from triadic.predict.completion import training
 from triadic.predict.learning import model
 from triadic.predict.learning.candidates import Candidates, OpenCliques, Shortlist

@@ -12,9 +12,9 @@ from benches import priors
 from benches.accuracy.forecasts import NAMES
 from benches.common import DOMAINS, MAX_SIZE, geometric_mean, load, show
 from triadic.data.internal import count_past_with_future, nodes_of
+from triadic.data.sets import SetList
 from triadic.predict.completion.backtesting import Trial
 from triadic.predict.completion.baselines import BASELINES
-from triadic.predict.sets import SetList
 
 SEEDS = range(3)
 

@@ -13,7 +13,7 @@ from ._parallel import Shard, check_jobs, map_shards
 from .data import Events, Graph
 from .data.internal import nodes_of, project
 from .data.labels import Codes, Labels, Nodes
-from .data.query import Query as Query
+from .data.query import Query
 from .io import as_data, as_events
 from .io.sharded import is_dask_frame
 from .sharded import ShardedEvents

@@ -12,7 +12,7 @@ from ..counting import Cliques
 from ..data.internal import NEVER
 from ..data.labels import MEMBER_COLUMNS, Codes, Nodes, as_labels, flatten
 from ..data.query import Restriction
-from ..data.sets import SetList as SetList
+from ..data.sets import SetList
 
 
 def to_sets(sets: Any, nodes: Nodes) -> SetList:

@@ -13,11 +13,11 @@ from .. import _core
 from .._checks import flag, number, one_of, whole_number
 from .._estimator import warn_unconverged
 from .._parallel import WHOLE, Shard, map_shards
-from ..counting import Query
 from ..data import Events
 from ..data.arrays import as_array
 from ..data.internal import nodes_of, project
 from ..data.labels import MEMBER_COLUMNS
+from ..data.query import Query
 from .learning.logistic import Standardizer
 from .predictor import CliquePredictor, candidate_query
 

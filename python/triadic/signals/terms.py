@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..counting import MAX_SIZE, Query, cliques
+from ..counting import MAX_SIZE, cliques
 from ..data import Graph
 from ..data.internal import project
 from ..data.labels import Nodes, flatten
+from ..data.query import Query
 from ..io import as_graph
 from .scaling import Matrix
 

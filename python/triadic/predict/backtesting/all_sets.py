@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from ... import _core
-from ...counting import Query
 from ...data import Events
 from ...data.internal import (
     NEVER,
@@ -19,7 +18,9 @@ from ...data.internal import (
     project,
     select_events,
 )
-from ..sets import SetList, to_sets
+from ...data.query import Query
+from ...data.sets import SetList
+from ..sets import to_sets
 from .metrics import Ranking
 
 #: Each method lists twice as many sets as met, but at least and at most this many.

@@ -4,9 +4,9 @@ from typing import Any
 
 from ... import _core
 from ..._checks import one_of
-from ...counting import Query
 from ...data import Events
 from ...data.internal import project
+from ...data.query import Query
 from ..baselines import HEURISTICS, Heuristic
 from ..baselines.forecasts import FREQUENCIES, LINK_PREDICTORS, Frequency, LinkPredictor
 from ..baselines.walks import MAX_DENSE, WALKS

@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 
 from ... import _core
-from ...counting import Cliques, Query
+from ...counting import Cliques
 from ...data import Events
 from ...data.internal import first_events, nodes_of, project, project_first
+from ...data.query import Query
 from ..baselines import Heuristic
 from ..ranker import ClosureRanker
 from ..volterra import VolterraClosure

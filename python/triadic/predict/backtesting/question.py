@@ -7,9 +7,10 @@ from typing import Any, Self
 from ..._advice import Refusal
 from ..._checks import flag, one_of, whole_number
 from ..._estimator import Estimator
-from ...counting import MAX_SIZE, Query
+from ...counting import MAX_SIZE
 from ...data import Events
 from ...data.internal import first_events, times_of
+from ...data.query import Query
 from ..forecaster import Forecaster
 from ..learning.horizon import DEFAULT_SHARE, Horizon
 from ..predictor import CliquePredictor, candidate_query

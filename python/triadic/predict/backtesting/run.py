@@ -11,9 +11,9 @@ import pandas as pd
 from ..._advice import NoteWarning, advise
 from ..._checks import whole_number
 from ..._parallel import check_jobs
-from ...counting import Query
 from ...data import Events
 from ...data.internal import count_past, count_past_with_future, first_events, times_of
+from ...data.query import Query
 from ...io import as_local_events
 from .intervals import Replicates, resample
 from .question import Question, duplicate

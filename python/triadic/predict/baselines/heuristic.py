@@ -10,10 +10,10 @@ import pandas as pd
 from ... import _core
 from ..._checks import one_of
 from ..._parallel import blas_threads, check_jobs
-from ...counting import Query
 from ...data import Events
 from ...data.internal import count_past_with_future, nodes_of, project, project_first
 from ...data.labels import Codes
+from ...data.query import Query
 from ...io import as_events
 from ..learning.candidates import OpenCliques
 from ..learning.logistic import Standardizer, fit_logistic

@@ -22,9 +22,9 @@ from ...data.internal import (
     nodes_of,
 )
 from ...data.labels import Codes
+from ...data.sets import SetList
 from ...io import as_local_events
 from ..learning.logistic import Vector
-from ..sets import SetList
 from .baselines import BASELINES, MAX_EASE_NODES, Scorer
 from .completer import Completer
 

@@ -12,6 +12,7 @@ from ..._checks import plural, whole_number
 from ..._parallel import check_jobs
 from ...data.internal import NEVER, index_first, nodes_of
 from ...data.labels import Codes, Nodes, as_labels, flatten
+from ...data.sets import SetList
 from ...io import as_local_events
 from ..explanation import Explanation, percent
 from ..learning.horizon import DEFAULT_SHARE, Horizon
@@ -19,7 +20,7 @@ from ..learning.past import decay, feature_table
 from ..learning.settings import SETTINGS
 from ..predictor import Learner
 from ..record import Record
-from ..sets import SetList, to_allowed, to_members
+from ..sets import to_allowed, to_members
 from .reasons import spell_reasons
 from .training import Model, train
 

@@ -127,8 +127,6 @@ def _answer(
     sizes = [
         size for size in sorted({2, questions.size}) if size <= events.sizes.max() and not found.obstacle
     ]
-    # pandas builds its table of labels at the first look-up, which two threads must not do at once.
-    nodes_of(events).positions(events.nodes[:1])
     run_all([which_teams, who_else, *(partial(who_meets, size) for size in sizes)], questions.n_jobs)
     found.forecasts.sort(key=lambda own: own.size)
 

@@ -9,8 +9,8 @@ import numpy as np
 from ...data import Events
 from ...data.internal import find_meetings, nodes_of
 from ...data.labels import Codes
+from ...data.sets import SetList
 from ...predict import Completer, CompletionBacktest, backtest_completion
-from ...predict.sets import SetList
 from .activity import Activity, Counts, most_first
 
 #: The examples are the clearest answers for this many of the busiest nodes, and for as many pairs.

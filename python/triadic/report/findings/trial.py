@@ -13,8 +13,9 @@ from scipy.special import betainc
 from ...data import Events
 from ...data.internal import NEVER, count_past_with_future, find_meetings, first_events, nodes_of, times_of
 from ...data.labels import Codes
+from ...data.sets import SetList
 from ...predict.learning.horizon import MAX_SHARE, Horizon, check_duration
-from ...predict.sets import SetList, to_rows
+from ...predict.sets import to_rows
 from .activity import Counts, count_between, most_first
 from .clock import EARLIER
 
