@@ -9,7 +9,7 @@ from scipy import sparse
 
 from ... import describe
 from ...data import Events, Graph
-from ...data.internal import adjacency_of, nodes_of
+from ...data.internal import adjacency_of
 from ...predict.learning.horizon import Horizon
 from .activity import Activity, Counts
 from .changes import Changes, Trends, find_changes, find_trends
