@@ -16,7 +16,7 @@ from ..data.internal import find_meetings, nodes_of
 from ..data.labels import Codes
 from ..data.query import Restriction
 from ..data.sets import SetList
-from ..io import as_events
+from ..io import as_events, as_local_events
 from .explanation import Explanation, explain, meaning_of_scores
 from .learning.candidates import Shortlist
 from .learning.horizon import DEFAULT_SHARE, Horizon
@@ -209,9 +209,9 @@ class Forecaster(Predictor):
 
     def explain(self, members: Iterable[Hashable]) -> Explanation:
         """Return a set's probability, the facts behind it in words, and each feature's contribution."""
-        sets, fit = self._checked([members]), self._fit
-        record = Record.of(self.events_, sets.members, fit.horizon, alone=fit.size is None)
+        sets, fit, events = self._checked([members]), self._fit, as_local_events(self.events_)
         values = self._history().describe(sets.arrays, True, self.n_jobs)[0]
+        record = Record.of(events, sets.members, fit.horizon, alone=fit.size is None)
         kind = int(len(record.meetings) > 0)
         probability = float(self.decision_function([record.members])[0]) if kind < len(fit.models) else np.nan
         features = feature_table(_core.feature_names(True), SETTINGS).assign(value=values.astype(np.float64))

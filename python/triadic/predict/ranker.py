@@ -12,7 +12,7 @@ from .._parallel import check_jobs
 from ..data import Events
 from ..data.internal import nodes_of
 from ..data.query import Query
-from ..io import as_events
+from ..io import as_events, as_local_events
 from ..sharded import ShardedEvents
 from .explanation import Explanation, explain, meaning_of_scores
 from .learning.candidates import OpenCliques
@@ -134,10 +134,10 @@ class ClosureRanker(CliquePredictor[RankerFit]):
 
     def explain(self, members: Iterable[Hashable]) -> Explanation:
         """Return what is known of a set and of its pairs, and for a candidate its probability."""
-        fit, events = self._fitted(), self.events_
+        fit, events = self._fitted(), as_local_events(self.events_)
         row = to_rows([members], nodes_of(events))
-        record = Record.of(events, row[0], fit.horizon, alone=False)
         probability = float(self._link(self._score_rows(row))[0])
+        record = Record.of(events, row[0], fit.horizon, alone=False)
         allowed = int(fit.query.kind == "wedges")
         is_candidate = (
             not len(record.together) and len(row[0]) == fit.query.size and record.n_unmet_pairs <= allowed
