@@ -5,6 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 __all__ = [
+    "MAX_MEMBERS",
     "Completion",
     "Dendrograms",
     "Events",
@@ -50,6 +51,8 @@ __all__ = [
     "top_new_pairs",
     "triangle_table",
 ]
+
+MAX_MEMBERS: int
 
 _Ids = NDArray[np.uint32]
 _Offsets = NDArray[np.uintp]

@@ -1,5 +1,6 @@
 """Imports optional dependencies when they are first needed."""
 
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -12,3 +13,8 @@ def require(module: str, extra: str | None, purpose: str) -> Any:
         package = module.partition(".")[0]
         whole = f', or `pip install ".[{extra}]"` in Triadic\'s source folder' if extra else ""
         raise ImportError(f"{purpose} needs {package}: run `pip install {package}`{whole}") from error
+
+
+def is_instance(value: Any, module: str, *classes: str) -> bool:
+    """Test for another library's class without importing it: if it is not imported, the answer is no."""
+    return any(isinstance(value, getattr(sys.modules.get(module), name, ())) for name in classes)

@@ -44,8 +44,8 @@ def map_shards(
     n_jobs = check_jobs(n_jobs)
     if client is None:
         return [task(shared, (index, n_shards or 1), n_jobs, *args) for index in range(n_shards or 1)]
-    count = n_shards or SHARDS_PER_THREAD * max(1, sum(check_client(client).nthreads().values()))
-    held = share(check_client(client), shared)
+    n_threads = threads_of(client)
+    count, held = n_shards or SHARDS_PER_THREAD * n_threads, share(client, shared)
     futures = [client.submit(task, held, (index, count), 1, *args, pure=False) for index in range(count)]
     try:
         return list(client.gather(futures))
@@ -53,10 +53,11 @@ def map_shards(
         client.cancel([held, *futures])
 
 
-def check_client(client: Any) -> Any:
+def threads_of(client: Any) -> int:
+    """Return the number of threads of a client's cluster, which may have no worker yet."""
     if not hasattr(client, "scatter"):
         raise TypeError(f"client must be a dask.distributed.Client, not {type(client).__name__}")
-    return client
+    return max(1, int(sum(client.nthreads().values())))
 
 
 def share(client: Any, value: Any) -> Any:

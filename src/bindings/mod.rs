@@ -78,4 +78,7 @@ mod _core {
     use super::splitting::{arrange, deal, finish_keys, first_groups, refine_keys};
     #[pymodule_export]
     use super::volterra::{PyKernels, design_entries, lasso, log_kernels};
+
+    #[pymodule_export]
+    const MAX_MEMBERS: u32 = crate::data::projection::MAX_MEMBERS;
 }

@@ -12,8 +12,9 @@ use crate::lists::{Lists, PREFETCHED, sort_short};
 /// The most subsets of one size that the distinct groups may hold: minutes, just to walk through.
 const MAX_SUBSETS: f64 = 1e10;
 /// Triples are counted by words of bits, and so may be more, while the pairs fit in memory. A forecast
-/// needs about 300 bytes for each. One group of 7,000 reaches this.
-const MAX_PAIRS: f64 = 2.45e7;
+/// needs about 300 bytes for each. The limit is the pairs of one group of this many members.
+pub const MAX_MEMBERS: u32 = 7_000;
+const MAX_PAIRS: f64 = (MAX_MEMBERS * (MAX_MEMBERS - 1) / 2) as f64;
 
 #[derive(Debug)]
 pub struct Projection {

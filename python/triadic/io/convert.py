@@ -9,7 +9,7 @@ from .adapters.objects import from_object
 from .build.finish import finish, to_events, to_graph
 from .options import Options, Reading, Wanted
 from .reader import read_files
-from .sharded import is_dask_frame, read_sharded
+from .sharded import cluster_of, is_dask_frame, read_sharded
 
 
 def as_events(data: Any, **options: Any) -> Events:
@@ -57,7 +57,7 @@ def _convert(data: Any, options: dict[str, Any], wanted: Wanted) -> Events | Gra
     if isinstance(data, Events | Graph) and not options:
         return data
     if is_dask_frame(data):
-        return read_sharded(data, Options(**options), None) if wanted == "events" else refuse()
+        return read_sharded(data, Options(**options), cluster_of(None)) if wanted == "events" else refuse()
     if isinstance(data, str | os.PathLike) or (isinstance(data, list | tuple) and data and _is_path(data[0])):
         return read_files(data, Options(**options), wanted)
     reading = Reading(Options(**options), wanted)

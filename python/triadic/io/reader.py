@@ -11,7 +11,6 @@ from typing import Any
 import pyarrow as pa
 
 from .._advice import Refusal
-from .._parallel import check_client
 from ..data import Events, Graph
 from .build.finish import finish, to_events, to_graph
 from .description import Description
@@ -26,7 +25,7 @@ from .git import is_repository, read_git
 from .infer.rules import infer
 from .options import FORMATS, Options, Reading, Wanted
 from .several import join_data, join_tables
-from .sharded import is_dask_frame, read_sharded
+from .sharded import cluster_of, is_dask_frame, read_sharded
 from .source import as_utf8, extension, read_bytes
 from .table import Table
 
@@ -82,10 +81,8 @@ def read_events(path: Paths, *, client: Any = None, **options: Any) -> Events:
     header, comments, sep, member_sep, encoding, dayfirst, date_format, ignore_case, sheet, long_rows, unkeyed
         See docs/inputs.md.
     """
-    if is_dask_frame(path):
-        return read_sharded(path, Options(**options), client)
-    if client is not None:
-        checked = Options(**options), check_client(client)
+    if client is not None or is_dask_frame(path):
+        checked = Options(**options), cluster_of(client)
         with naming(path) if isinstance(path, str | os.PathLike) else nullcontext():
             return read_sharded(path, *checked)
     return to_events(read_files(path, Options(**options), "events"))

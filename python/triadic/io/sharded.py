@@ -2,7 +2,6 @@
 
 import errno
 import os
-import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from .._advice import Omission
-from .._extras import require
+from .._extras import is_instance, require
 from ..data import Events
 from ..data.internal import with_notes
 from ..sharded import ShardedEvents
@@ -39,7 +38,7 @@ class _Rows(Table):
 
 
 def is_dask_frame(data: Any) -> bool:
-    return isinstance(data, getattr(sys.modules.get("dask.dataframe"), "DataFrame", ()))
+    return is_instance(data, "dask.dataframe", "DataFrame")
 
 
 def is_parquet_folder(path: Any) -> bool:
@@ -50,10 +49,20 @@ def is_parquet_folder(path: Any) -> bool:
     )
 
 
-def read_sharded(source: Any, options: Options, client: Any) -> ShardedEvents:
+def cluster_of(client: Any) -> Cluster:
+    """None stands for the current client, which reads a Dask DataFrame."""
+    try:
+        client = client or require("distributed", "dask", "a Dask DataFrame").default_client()
+    except ValueError:
+        raise ValueError(
+            "a Dask DataFrame is read on a cluster, so start a distributed.Client first"
+        ) from None
+    return Cluster(client)
+
+
+def read_sharded(source: Any, options: Options, cluster: Cluster) -> ShardedEvents:
     """The layout is inferred once, from the first rows. Each part is then read by it, as a file would be."""
     _check_options(options)
-    cluster = Cluster(_default_client() if client is None else client)
     frame, kind = (source, "a Dask DataFrame") if is_dask_frame(source) else (_open(source), "Parquet")
     head = Table.from_frame(_first_rows(cluster, frame), kind)
     description = infer(head, options, "events")
@@ -84,15 +93,6 @@ def _check_options(options: Options) -> None:
         raise ValueError(
             f"{name} does not work on a cluster; prepare the rows with Dask, and pass its DataFrame"
         )
-
-
-def _default_client() -> Any:
-    try:
-        return require("distributed", "dask", "a Dask DataFrame").default_client()
-    except ValueError:
-        raise ValueError(
-            "a Dask DataFrame is read on a cluster, so start a distributed.Client first"
-        ) from None
 
 
 def _open(source: Any) -> Any:

@@ -20,17 +20,16 @@ MEMBERS_PER_SHARD = 6_000_000
 #: But at least this many for each of all nodes, since every task also goes through those.
 MEMBERS_PER_NODE = 4
 SHARDS_PER_THREAD = 2
-#: The core would refuse the pairs of a larger event, but only after it had been copied to every shard.
-MAX_EVENT = 7_000
 
 
 def make_shards(
     cluster: Cluster, parts: Sequence[Task], n_nodes: int, sizes: Positions, sample: Times
 ) -> Shards:
     """Take parts that are not empty, the number of their events of each size, and a sample of their times."""
-    if (largest := len(sizes) - 1) > MAX_EVENT:
+    # The core would refuse such an event too, but only after it had been copied to every shard.
+    if (largest := len(sizes) - 1) > (limit := _core.MAX_MEMBERS):
         raise Refusal(
-            f"an event has {largest:,} members, past the limit of {MAX_EVENT:,}; leave out large events with",
+            f"an event has {largest:,} members, past the limit of {limit:,}; leave out large events with",
             {"max_size": 25},
         )
     times, ends, has_ties = sort_times(cluster, [task(attrgetter("times"), part) for part in parts], sample)

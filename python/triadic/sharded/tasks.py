@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from .._parallel import check_client, share
+from .._parallel import share, threads_of
 
 #: A result to come, as Dask's `Delayed` or `Future`.
 Task = Any
@@ -58,8 +58,7 @@ def _unpack(frame: pd.DataFrame) -> list[Any]:
 
 class Cluster:
     def __init__(self, client: Any) -> None:
-        self.client = check_client(client)
-        self.n_threads = max(1, sum(client.nthreads().values()))
+        self.client, self.n_threads = client, threads_of(client)
 
     def keep(self, tasks: Iterable[Task]) -> list[Task]:
         """Start the tasks. Their results stay on the workers for as long as these futures live."""

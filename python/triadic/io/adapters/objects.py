@@ -1,6 +1,5 @@
 """Recognises other libraries' objects, without importing those libraries."""
 
-import sys
 from collections.abc import Mapping
 from itertools import chain
 from typing import Any
@@ -12,6 +11,7 @@ from pandas.api.types import infer_dtype
 from scipy import sparse
 
 from ..._advice import Refusal
+from ..._extras import is_instance
 from ...data import Events, Graph
 from ...data.arrays import as_array
 from ...data.labels import as_labels, encode, flatten
@@ -27,25 +27,20 @@ from .hypergraphs import from_hypergraphx, from_hypernetx, from_xgi
 _HYPERGRAPHX = ("Hypergraph", "TemporalHypergraph", "DirectedHypergraph", "MultiplexHypergraph")
 
 
-def _is(data: Any, module: str, *classes: str) -> bool:
-    """Test for another library's class without importing it: if it is not imported, the answer is no."""
-    return any(isinstance(data, getattr(sys.modules.get(module), name, ())) for name in classes)
-
-
 def from_object(data: Any, reading: Reading) -> Table | Events | Graph:
     if isinstance(data, Events | Graph):
         return data
-    if _is(data, "networkx", "Graph"):
+    if is_instance(data, "networkx", "Graph"):
         return from_network(networkx_network(data), reading)
-    if _is(data, "igraph", "Graph"):
+    if is_instance(data, "igraph", "Graph"):
         return from_network(igraph_network(data), reading)
-    if _is(data, "xgi", "Hypergraph", "DiHypergraph"):
+    if is_instance(data, "xgi", "Hypergraph", "DiHypergraph"):
         return from_xgi(data, reading)
-    if _is(data, "hypernetx", "Hypergraph"):
+    if is_instance(data, "hypernetx", "Hypergraph"):
         return from_hypernetx(data, reading)
-    if _is(data, "hypergraphx", *_HYPERGRAPHX):
+    if is_instance(data, "hypergraphx", *_HYPERGRAPHX):
         return from_hypergraphx(data, reading)
-    if _is(data, "polars", "LazyFrame"):
+    if is_instance(data, "polars", "LazyFrame"):
         data = data.collect()
     if (
         isinstance(data, pd.DataFrame)
