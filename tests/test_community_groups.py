@@ -45,6 +45,7 @@ def test_ties_are_the_same_whether_pairs_are_listed_or_not(groups, max_listed_si
     naive *= ties.degrees.sum() / naive.sum()
     assert ties.times(np.eye(12, dtype=np.float32), np.ones(12, np.float32)) == pytest.approx(naive, abs=1e-4)
     assert ties.by_group(labels, 3).toarray() == pytest.approx(naive @ np.eye(3)[labels])
+    assert ties.inside(labels) == pytest.approx((naive * (labels[:, None] == labels)).sum(axis=1))
     assert ties.between(labels, 3) == pytest.approx(np.eye(3)[labels].T @ naive @ np.eye(3)[labels])
     assert ties.degrees == pytest.approx(naive.sum(axis=1))
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
@@ -79,6 +80,14 @@ class Ties:
             own = sparse.diags_array(self.large.power(2).sum(axis=1)) @ members
             weights = weights + (self.large @ (self.large.T @ members) - own).maximum(0)
         return sparse.csr_array(weights)
+
+    def inside(self, labels: NDArray[np.integer]) -> NDArray[np.float64]:
+        """For each node, the weight of its ties to its own group. A large event costs only its size."""
+        pairs, large = self.pairs.tocoo(), self.large.tocoo()
+        cells = pd.factorize(large.col.astype(np.int64) * (int(labels.max()) + 1) + labels[large.row])[0]
+        others = np.bincount(cells, large.data)[cells] - large.data
+        listed = np.bincount(pairs.row, pairs.data * (labels[pairs.row] == labels[pairs.col]), self.n_nodes)
+        return listed + np.bincount(large.row, large.data * others, self.n_nodes)
 
     def between(self, labels: NDArray[np.integer], k: int) -> NDArray[np.float64]:
         """Groups × groups: the weight of the ties between them. Those inside a group count twice."""

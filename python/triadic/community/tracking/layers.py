@@ -31,6 +31,10 @@ class Layers:
         """Visits × groups: the weight of the ties to each group, given each visit's group."""
         return self._ties.by_group(labels, int(labels.max()) + 1)
 
+    def inside(self, labels: NDArray[np.intp]) -> NDArray[np.float64]:
+        """For each visit, its ties to its own group, in observations."""
+        return self._ties.inside(labels) / self.unit
+
     def volumes(self, labels: NDArray[np.intp], k: int) -> NDArray[np.float64]:
         """Groups × periods: the weight of the members' ties."""
         cells = labels * self.n_periods + self.periods

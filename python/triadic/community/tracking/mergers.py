@@ -116,11 +116,9 @@ def divided(layers: Layers, labels: NDArray[np.intp], proposal: NDArray[np.integ
     is_tested[order[np.unique(owners[order], return_index=True)[1]]] = False
     if not is_tested.any():
         return labels
-    first, second, periods, weights = layers.between(pieces)
-    weights = weights * (owners[first] == owners[second]) / layers.unit
-    tested = np.flatnonzero(is_tested)
-    observed = _series(first, periods, weights * (first != second), shape)[tested]
-    within = _series(owners[first], periods, weights, (k, layers.n_periods))[owners[tested]]
+    tested, inside = np.flatnonzero(is_tested), layers.inside(labels)
+    observed = _series(pieces, layers.periods, inside - layers.inside(pieces), shape)[tested]
+    within = _series(labels, layers.periods, inside, (k, layers.n_periods))[owners[tested]]
     volumes = layers.volumes(pieces, len(keys))[tested]
     expected = _if_one(within, volumes, layers.volumes(labels, k)[owners[tested]] - volumes)
     # The proposal was fitted to these very ties, so its labels must be paid for.
