@@ -128,6 +128,18 @@ impl Job {
         })
     }
 
+    /// `n` copies, with room for one more. Touching new memory is slow, so the workers share that.
+    pub fn repeat<T: Clone + Send>(&self, value: T, n: usize) -> Result<Vec<T>> {
+        let mut values = Vec::new();
+        values.try_reserve_exact(n + 1)?;
+        if self.workers > 1 {
+            values.par_extend(rayon::iter::repeat_n(value, n));
+        } else {
+            values.resize(n, value);
+        }
+        Ok(values)
+    }
+
     /// Runs two things side by side, if there are workers for both.
     pub fn join<A: Send, B: Send>(
         &self,

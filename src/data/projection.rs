@@ -104,45 +104,45 @@ impl Projection {
 
     /// For each edge, the sum of the weights of the groups that hold it; 0 for "no edge".
     pub fn edge_sums(&self, weights: &[f64], job: &Job) -> Result<Vec<f64>> {
-        let mut sums =
-            self.fold_edges(job, |sum: &mut f64, group| *sum += weights[group], |_, _, sum| sum)?;
+        let mut sums = self.fold_edges(job, |sum: &mut f64, group| *sum += weights[group])?;
         sums.push(0.0);
         Ok(sums)
     }
 
-    /// Folds each edge's groups, earliest first, and maps the edge's ends and result to a value.
-    pub fn fold_edges<S: Clone + Default + Send, T: Send>(
+    /// Folds each edge's groups, earliest first.
+    pub fn fold_edges<S: Clone + Default + Send>(
         &self,
         job: &Job,
         add: impl Fn(&mut S, usize) + Sync,
-        finish: impl Fn(u32, u32, S) -> T + Sync,
-    ) -> Result<Vec<T>> {
-        let n = self.graph.n_nodes();
-        let blocks = job.map_blocks(
-            n,
-            16,
-            || (vec![0; n], Vec::new()),
-            |(positions, states), block| {
-                let mut values = Vec::new();
-                for u in block.map(|u| u as u32) {
-                    let later = self.graph.later(u);
-                    for (position, &v) in (0_u32..).zip(later) {
-                        positions[v as usize] = position;
+    ) -> Result<Vec<S>> {
+        const BLOCK: usize = 16;
+        let (graph, n) = (&self.graph, self.graph.n_nodes() as u32);
+        let mut states = job.repeat(S::default(), graph.n_edges())?;
+        let mut rest = states.as_mut_slice();
+        let blocks = (0..n).step_by(BLOCK).map(|first| {
+            let nodes = first..n.min(first + BLOCK as u32);
+            let n_edges: usize = nodes.clone().map(|u| graph.later(u).len()).sum();
+            (nodes, rest.split_off_mut(..n_edges).unwrap_or_default())
+        });
+        job.fill(
+            blocks,
+            || vec![0; n as usize],
+            |positions, _, (nodes, states)| {
+                let first_edge = graph.later_edges(nodes.start).start;
+                for u in nodes {
+                    for (edge, &v) in graph.later_edges(u).zip(graph.later(u)) {
+                        positions[v as usize] = edge - first_edge;
                     }
-                    states.resize(later.len(), S::default());
                     self.for_each_tail(u, 1, |group, tail| {
                         for &v in tail {
                             add(&mut states[positions[v as usize] as usize], group as usize);
                         }
                     });
-                    values.extend(later.iter().zip(states.drain(..)).map(|(&v, state)| finish(u, v, state)));
                 }
-                Ok(values)
+                Ok(())
             },
         )?;
-        let mut values = Vec::with_capacity(self.graph.n_edges() + 1);
-        values.extend(blocks.into_iter().flatten());
-        Ok(values)
+        Ok(states)
     }
 }
 

@@ -36,9 +36,7 @@ pub fn describe_pairs(
     job: &Job,
 ) -> Result<Vec<Pair>> {
     ensure!(sums.len().min(overlaps.len()) >= pairs.len(), "each pair needs its sums and its overlap");
-    let mut rows = Vec::new();
-    rows.try_reserve_exact(pairs.len() + 1)?;
-    rows.resize(pairs.len(), Pair::zeroed());
+    let mut rows = job.repeat(Pair::zeroed(), pairs.len())?;
     job.fill(
         rows.chunks_mut(BLOCK),
         || (),

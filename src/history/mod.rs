@@ -39,11 +39,7 @@ impl History {
     pub fn new(projection: Arc<Projection>, timeline: &Timeline, job: &Job) -> Result<Self> {
         let groups = sum_groups(&projection.groups, &projection.group_of_event, timeline, job)?;
         let of_nodes = sum_nodes(&projection.memberships, &groups, job)?;
-        let mut edges = projection.fold_edges(
-            job,
-            |sums: &mut Sums, group| *sums += &groups[group],
-            |_, _, sums| sums,
-        )?;
+        let mut edges = projection.fold_edges(job, |sums: &mut Sums, group| *sums += &groups[group])?;
         let ties = Ties::new(&projection, &edges, job)?;
         edges.push(Sums::NEVER);
         let (degrees, decay) = (projection.graph.degrees(), timeline.decay);

@@ -177,7 +177,7 @@ impl Ties {
                 }
                 Ok(overlaps)
             })?;
-        let mut overlaps = vec![Overlap::default(); pairs.len()];
+        let mut overlaps = job.repeat(Overlap::default(), pairs.len())?;
         for (&pair, &overlap) in by_higher.items().iter().zip(blocks.iter().flatten()) {
             overlaps[pair as usize] = overlap;
         }

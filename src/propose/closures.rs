@@ -26,7 +26,7 @@ impl<'a> Closures<'a> {
         ensure!(n_past <= whole.group_of_event.len(), "the cut lies past the last event");
         let since = whole.n_groups_before(n_past);
         let met_before: Arc<[bool]> =
-            whole.fold_edges(job, |met, group| *met |= group < since as usize, |_, _, met| met)?.into();
+            whole.fold_edges(job, |met, group| *met |= group < since as usize)?.into();
         let wedges = candidates.kind == Kind::OpenAndWedges;
         let new_sets = Cliques::new(whole, Query::new(candidates.size, Kind::ClosedSince(since)))?
             .mostly_on(Arc::clone(&met_before), wedges);

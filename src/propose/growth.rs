@@ -74,7 +74,7 @@ impl Growth<'_> {
         let states = job.fold(seeds.sets.len(), scratch, |(best, cursor, partners, set), index| {
             let (seed, promise) = (&seeds.sets[index], seeds.promises[index]);
             partners.gather(self, seed, cursor.holders(seed), novelty);
-            let (root, power) = ((seed.len() as f64).recip(), (seed.len() as u32).cast_signed());
+            let power = (seed.len() as u32).cast_signed();
             let mut offer = |best: &mut Best, w: u32, score: f64| -> Result<()> {
                 if score >= best.threshold() && self.incidence.owns(w) && !seed.contains(&w) {
                     set.clear();
@@ -101,7 +101,7 @@ impl Growth<'_> {
                 };
                 let product = ratio * f64::from(rates.base_shares[w as usize]).powi(power);
                 if is_wanted && (together > 0.0 || product >= least) {
-                    offer(best, w, f64::from(together) + promise * product.powf(root))?;
+                    offer(best, w, f64::from(together) + promise * root(product, power))?;
                 }
             }
             for &w in &by_activity {
@@ -116,6 +116,16 @@ impl Growth<'_> {
         })?;
         let (promises, rows) = Best::merge(states.into_iter().map(|state| state.0))?;
         Ok(Beam { sets: rows.chunks(size).map(|row| row.iter().copied()).collect(), promises })
+    }
+}
+
+/// Inside a large event every partner needs one, so the common roots avoid the slow general power.
+#[inline(always)]
+fn root(value: f64, degree: i32) -> f64 {
+    match degree {
+        1 => value,
+        2 => value.sqrt(),
+        _ => value.powf(f64::from(degree).recip()),
     }
 }
 

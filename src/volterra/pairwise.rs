@@ -88,8 +88,7 @@ impl Pairwise {
         let of_node = |(): &mut (), u: usize| {
             Ok(Activity::new(sum(&mut projection.memberships[u].iter().map(|&group| group as usize)), total))
         };
-        let mut edges = projection.fold_edges(job, add, |_, _, sums| narrow(sums))?;
-        edges.push([0.0; LANES]);
+        let edges = projection.fold_edges(job, add)?.into_iter().chain([[0.0; LANES]]).map(narrow).collect();
         Ok(Self { nodes: job.map(projection.graph.n_nodes(), || (), of_node)?, edges })
     }
 
