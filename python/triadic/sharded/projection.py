@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -19,7 +19,7 @@ class ShardedProjection:
     def __init__(self, colouring: Callable[[], Colouring], count: int) -> None:
         self.colouring, self._n_events = colouring, count
 
-    @cached_property
+    @property
     def _keys(self) -> Task:
         return self.colouring().shards.sampling_keys(self._n_events)
 

@@ -7,6 +7,7 @@ bits place it among those of its time, as `with_ties_shuffled` does.
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -86,7 +87,9 @@ class Shards:
     n_nodes: int
     times: SortedTimes
     held: list[Task]
+    #: What is known of the cuts so far, by their numbers of events.
     _stamps: dict[int, int] = field(default_factory=dict)
+    _keys: dict[int, Task] = field(default_factory=dict)
 
     def cut(self, count: int, decay: Decay = NO_DECAY, by_clock: bool = False) -> Cut:
         if count not in self._stamps:
@@ -117,7 +120,9 @@ class Shards:
 
     def sampling_keys(self, count: int) -> Task:
         """Return the keys by which a projection of the first events would sample its sets."""
-        return node_keys(self.cluster, lambda last: self.ask(self.cut(count), "refine_keys", last))
+        if count not in self._keys:
+            self._keys[count] = node_keys(self.cluster, partial(self.ask, self.cut(count), "refine_keys"))
+        return self._keys[count]
 
     def meetings(self, sets: SetList, start: int, end: int, alone: bool) -> Positions:
         """As `find_meetings`, but the first event is named by its stamp, and the last only by its time."""
