@@ -88,6 +88,12 @@ def test_faint_small_and_opposed_groups_are_still_found():
     assert ari(sides, td.SynSD().fit_predict(graph)) == 1
 
 
+def test_nodes_that_are_seen_once_do_not_drown_the_teams():
+    core = td.simulate.membership_events(np.eye(40)[np.arange(400) // 10], 800, mixing=0.03, rng=0)
+    events = td.Events([*group, *(1000 + 3 * at + np.arange(3))] for at, group in enumerate(core))
+    assert 36 <= td.SynSD().fit(events).n_clusters_ <= 42
+
+
 def test_teams_are_found_from_large_events():
     rng = np.random.default_rng(0)
     events = td.Events(

@@ -40,6 +40,10 @@ class Criterion:
         self._model, self._ties = model, model.ties
         self._groups = None if model.network.groups is None else unsaturated(model.network.groups)
         self._n_ties = self._ties.n_observations / 2
+        self._surcharge = TUNING.split_surcharge
+        if model.network.groups is not None:
+            # A node of a single group, as most authors are, makes no clump with friends of friends.
+            self._surcharge *= float(np.mean(np.bincount(model.network.groups.members.indices) > 1))
 
     def weigh(self, fit: Fit) -> Evidence:
         k, groups = int(fit.labels.max()) + 1, self._groups
@@ -57,7 +61,7 @@ class Criterion:
         roles = max(0.0, self._gain_with_roles(fit, k, denser, sparser) / self._ties.unit - explained)
         # Each group's density is a parameter, priced by the Bayesian information criterion.
         cost = label_cost(fit.labels) + (k - 1) * math.log1p(self._n_ties / k) / 2
-        cost += TUNING.split_surcharge * max(0.0, cost - len(fit.labels) * math.log(2))
+        cost += self._surcharge * max(0.0, cost - len(fit.labels) * math.log(2))
         return Evidence(communities + roles - cost, communities, roles, cost)
 
     def _gain_with_roles(self, fit: Fit, k: int, denser: float, sparser: float) -> float:

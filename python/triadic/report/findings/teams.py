@@ -15,7 +15,7 @@ from ...community.eras import era_share
 from ...community.groups import indicator
 from ...community.tuning import TUNING
 from ...data import Events, Graph
-from ...data.internal import members_of, nodes_of
+from ...data.internal import nodes_of
 from .activity import Counts
 from .questions import Questions
 
@@ -62,8 +62,6 @@ class Teams:
     #: Each node's team, or -1; and whether that is unsure.
     labels: Counts
     unsure: NDArray[np.bool_]
-    #: The nodes that were left out, since they are in one event only.
-    n_passers_by: int
     teams: list[Team]
     #: Teams × teams: the weight of their ties.
     ties: NDArray[np.float64]
@@ -106,12 +104,9 @@ def find_teams(data: Events | Graph, questions: Questions) -> Teams:
     known = pd.DataFrame()
     if questions.attributes is not None:
         known = as_attributes(questions.attributes, nodes_of(data))
-    core = _without_passers_by(data) if isinstance(data, Events) and questions.n_clusters == "auto" else data
-    model = SynSD(questions.n_clusters, period=questions.period, n_jobs=questions.n_jobs).fit(core)
-    network, rows, own_labels = assigned_network(model)
-    nodes = nodes_of(data).positions(core.nodes[rows])
-    labels, unsure = np.full(len(data.nodes), -1), np.zeros(len(data.nodes), bool)
-    labels[nodes], unsure[nodes] = own_labels, model.confidence_[rows] < TUNING.unsure
+    model = SynSD(questions.n_clusters, period=questions.period, n_jobs=questions.n_jobs).fit(data)
+    network, nodes, own_labels = assigned_network(model)
+    labels, unsure = model.labels_, (model.labels_ >= 0) & (model.confidence_ < TUNING.unsure)
 
     weights = network.by_group(own_labels)
     ties = (indicator(own_labels, model.n_clusters_).T @ weights).toarray()
@@ -127,22 +122,12 @@ def find_teams(data: Events | Graph, questions: Questions) -> Teams:
         model=model,
         labels=labels,
         unsure=unsure,
-        n_passers_by=len(data.nodes) - len(core.nodes),
         teams=teams,
         ties=ties,
         bridges=_bridges(model, data, nodes, weights, ties) if len(teams) > 1 else [],
         are_eras=isinstance(data, Events) and era_share(data, labels) > 0.5,
         are_given=questions.n_clusters != "auto",
     )
-
-
-def _without_passers_by(events: Events) -> Events:
-    """Where most nodes are in one event only, as in lists of authors, they drown the teams of the rest."""
-    returns = np.bincount(members_of(events), minlength=len(events.nodes)) > 1
-    if returns.mean() >= 0.5 or returns.sum() < BROAD:
-        return events
-    rest = events.filter(nodes=events.nodes[returns])
-    return rest if rest.sizes.max() > 1 else events
 
 
 def _traits(attributes: pd.DataFrame, labels: Counts) -> list[list[Trait]]:

@@ -76,8 +76,7 @@ function activityOf(data, node) {
 
 function teamOf(data, node) {
   const team = data.teams[node];
-  const { none, once } = $("#card-team").dataset;
-  if (team < 0) return [(data.weights[node] === 1 && once) || none];
+  if (team < 0) return [$("#card-team").dataset.none];
   const unsure = data.unsure[node] ? " That is unsure: another grouping fits nearly as well." : "";
   return ["In ", teamLink(data, team), `, which has ${counted(data.rosters[team][1].length, data.nouns.member)}.${unsure}`];
 }
