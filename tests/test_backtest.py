@@ -1,3 +1,5 @@
+from itertools import combinations
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -166,6 +168,24 @@ def test_the_table_says_which_methods_beat_chance(events):
     result = td.backtest(events, {"ranker": "ranker", "noise": Noise(), "constant": Constant()})
     assert result.table.beats_chance.to_dict() == {"ranker": True, "noise": False, "constant": False}
     assert "beats_chance" in repr(result)
+
+
+def test_a_short_list_beats_chance_where_millions_of_sets_meet():
+    """Large baskets, in which 150 of the 600 items are more common."""
+    rng = np.random.default_rng(0)
+    baskets = [[*rng.choice(150, 12).tolist(), *rng.choice(600, 30).tolist()] for _ in range(2000)]
+
+    class Among(Constant):
+        def __init__(self, nodes):
+            self.nodes = nodes
+
+        def top(self, k):
+            return pd.DataFrame(combinations(self.nodes, 3), columns=list("abc")).assign(score=1)
+
+    methods = {"busiest": Among(range(20)), "others": Among(range(580, 600))}
+    result = td.backtest(baskets, methods, 0.5, candidates="all", repeats=True)
+    assert result.table.recall.max() < 0.001
+    assert result.table.beats_chance.to_dict() == {"busiest": True, "others": False}
 
 
 def test_a_sample_stands_for_very_many_closures(monkeypatch):

@@ -93,7 +93,9 @@ def test_the_forecasts_are_the_forecasters_and_their_reasons_are_true(office, pa
     groups = list(map(set, office))
     for _, names, _, reasons in rows:
         lately = [sum(name in group for group in office.split(0.8)[1]) for name in names]
-        assert re.findall(r"\d+", re.search(r"Lately they were in [^.]*", reasons)[0]) == list(map(str, lately))
+        assert re.findall(r"\d+", re.search(r"Lately they were in [^.]*", reasons)[0]) == list(
+            map(str, lately)
+        )
         if size == 2:
             first, second = (set().union(*(own for own in groups if name in own)) for name in names)
             assert f"They share {len(first & second)} partners" in reasons

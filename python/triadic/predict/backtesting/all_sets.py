@@ -103,11 +103,12 @@ class AllSetsTask:
 
         # All sets that are not listed tie at the bottom, in events of the usual size.
         n_met, n_events = int(met.sum()), len(np.unique(events[met]))
-        n_missed = self.n_closures - n_met
-        missed = np.arange(min(math.ceil(n_missed * max(n_events, 1) / max(n_met, 1)), MAX_MISSED_EVENTS))
+        n_missed, event_size = self.n_closures - n_met, max(n_met, 1) / max(n_events, 1)
+        missed = np.arange(min(math.ceil(n_missed / event_size), MAX_MISSED_EVENTS))
         levels, places = np.unique(np.append(scores[met], np.full(len(missed), -np.inf)), return_inverse=True)
         counts = _core.tally(scores, levels).astype(np.float64)
         counts[int(n_missed > 0)] += max(self.n_candidates - len(sets), n_missed)
         stand_for = np.append(np.ones(n_met), np.full(len(missed), n_missed / max(len(missed), 1)))
         events = np.append(events[met].astype(np.int64), -1 - missed)
-        return replace(Ranking.from_tally(places, counts, events, stand_for), n_missed=n_missed)
+        ranking = Ranking.from_tally(places, counts, events, stand_for)
+        return replace(ranking, n_missed=n_missed, event_size=event_size)

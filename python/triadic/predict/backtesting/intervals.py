@@ -37,10 +37,13 @@ def resample(ranking: Ranking, seed: int) -> Replicates:
     ends = np.arange(n_steps)
     if n_steps > MAX_STEPS:
         ends = np.unique(np.geomspace(1, n_steps, MAX_STEPS).round().astype(int)) - 1
-    event_size = ranking.n_closures / n_events
+    event_size = ranking.event_size or ranking.n_closures / n_events
     entries = ranking.stand_for, (np.searchsorted(ends, ranking.steps), ranking.events)
     closed_by = sparse.csr_array(entries, shape=(len(ends), n_events))
     squares = closed_by.power(2)
+    if ranking.n_missed:
+        # The misses are lumped into few events, whose size would outweigh all the hits of a short list.
+        squares.data[squares.indptr[-2] :] *= min(event_size / ranking.stand_for[-1], 1)
     others_reached = np.append(np.maximum.accumulate(ranking.others_reached[ends]), ranking.n_others)
     gaps = np.maximum(np.diff(others_reached, prepend=0), 0)[:, None]
 

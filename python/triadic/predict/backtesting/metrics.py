@@ -27,8 +27,10 @@ class Ranking:
     steps: NDArray[np.intp]
     events: NDArray[np.intp]
     stand_for: Vector
-    #: The closures that the method did not list, which tie at the bottom.
+    #: The closures that the method did not list, which tie at the bottom and are the last known ones.
     n_missed: int = 0
+    #: If there is a list, the closures that one event makes among those on it.
+    event_size: float | None = None
 
     @classmethod
     def from_tally(

@@ -87,6 +87,8 @@ class Backtest:
         if self.cuts[0].over_all_sets:
             # Nearly all sets are hopeless, so that lifts are huge and ROC-AUC only repeats the recall.
             table = table[["precision_at_k", "recall", "average_precision", "beats_chance", "seconds"]]
+            # A short list may hold very few of the sets that met, and still nothing else.
+            table = table.assign(recall=[float(f"{share:.3g}") for share in self.table.recall])
         return table.rename(columns={"precision_at_k": f"precision_at_{self.k}"})
 
     def __repr__(self) -> str:
