@@ -1,6 +1,6 @@
 """Sharded events on four one-thread workers, against one process: results, memory, and a cost model.
 
-It takes about an hour of CPU time, and 12 GB. The cost model is fitted to the small simulations, and
+It takes about 40 minutes on two cores, and 12 GB. The cost model is fitted to the small simulations, and
 checked on the large one.
 """
 
@@ -161,19 +161,28 @@ def measure(shape: Shape) -> dict[str, float]:
     return facts | {"squared sizes": squared_sizes} | {step: steps[step]["cpu"] for step in STEPS}
 
 
+def extrapolate(terms: np.ndarray, costs: pd.DataFrame) -> None:
+    """Take the large simulation's terms. Its nodes, pairs and triangles grow as its events do, and the
+    colours at most as their root.
+    """
+    growth = pd.Series({f"{count:,}": count / LARGE[1] for count in (10**8, 10**9, 10**10)})
+    grown = terms * np.power.outer(growth.to_numpy(), [0, 1, 1.5, 1])
+    hours = pd.DataFrame(grown @ costs.to_numpy() / 3600, growth.index.rename("events"), costs.columns)
+    show("CPU hours by the model", hours)
+
+
 def main() -> None:
     runs = pd.DataFrame([measure(shape) for shape in [LARGE, *SMALL]])
     show("Sizes, and CPU seconds on the cluster", runs.to_dict("records"))
     terms = runs.assign(**{"constant": 1, "colours × pairs": runs.colours * runs.pairs})[TERMS].to_numpy(
         float
     )
-    rows = []
-    for step in STEPS:
-        # The errors that are made small are relative ones.
-        costs = nnls(terms[1:] / runs[[step]][1:].to_numpy(), np.ones(len(SMALL)))[0]
-        checked = {"model": terms[0] @ costs, "measured": runs[step][0]}
-        rows.append({"step": step} | dict(zip(TERMS, costs * [1, 1e6, 1e6, 1e6], strict=True)) | checked)
-    show("The cost model in seconds and µs, and its check on the large simulation", rows)
+    # The errors that are made small are relative ones.
+    fits = {step: nnls(terms[1:] / runs[[step]][1:].to_numpy(), np.ones(len(SMALL)))[0] for step in STEPS}
+    costs = pd.DataFrame(fits, TERMS)
+    table = (costs.T * [1, 1e6, 1e6, 1e6]).assign(model=terms[0] @ costs, measured=runs[STEPS].iloc[0])
+    show("The cost model in seconds and µs, and its check on the large simulation", table.rename_axis("step"))
+    extrapolate(terms[0], costs)
 
 
 if __name__ == "__main__":

@@ -30,6 +30,7 @@ class Run(NamedTuple):
     #: The longest time without anything new on the terminal.
     silence: float
     gigabytes: float
+    is_refused: bool
 
 
 def commands(events: td.Events, folder: Path) -> dict[str, list[str]]:
@@ -66,9 +67,9 @@ def on_terminal(words: list[str]) -> Run:
     _, status, usage = os.wait4(process.pid, 0)
     moments.append(time.monotonic())
     process.returncode = status
-    if status:
+    if status and b"past the limit" not in shown:
         raise RuntimeError(f"{' '.join(words)} failed: {shown[-500:].decode(errors='replace')}")
-    return Run(moments[-1] - moments[0], np.diff(moments).max(), usage.ru_maxrss / 1e6)
+    return Run(moments[-1] - moments[0], np.diff(moments).max(), usage.ru_maxrss / 1e6, bool(status))
 
 
 def stop_after(words: list[str], seconds: float) -> float:
@@ -92,10 +93,10 @@ def measure(name: str, copies: int, chosen: set[str], folder: Path) -> dict[str,
     wanted = {"info", *(chosen & {*calls} or {*calls} - ON_REQUEST)}
     runs = {label: on_terminal(words) for label, words in calls.items() if label in wanted}
     slowest = max(runs, key=lambda label: runs[label].seconds)
-    stop = stop_after(calls[slowest], runs[slowest].seconds * 0.6)
+    stop = stop_after(calls[slowest], min(runs[slowest].seconds * 0.6, 20))
     return {
         "log": name,
-        **{label: round(run.seconds, 1) for label, run in runs.items()},
+        **{label: f"{run.seconds:.1f}{', refused' * run.is_refused}" for label, run in runs.items()},
         "× info": round(runs[slowest].seconds / runs["info"].seconds),
         "silence": round(max(run.silence for run in runs.values()), 1),
         "Ctrl-C": round(stop, 2),
