@@ -105,6 +105,8 @@ def measure(name: str, copies: int, chosen: set[str], folder: Path) -> dict[str,
 
 
 def main(words: set[str]) -> None:
+    # A background job ignores Ctrl-C, and the commands would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     names = [name for name in log_names() if name in words] or log_names()
     with tempfile.TemporaryDirectory() as folder:
         rows = [measure(name, 10 if "10" in words else 1, words, Path(folder)) for name in names]
