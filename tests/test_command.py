@@ -130,6 +130,8 @@ def test_errors_are_one_line_that_names_the_file(run, file, path):
         assert [note for note in notes if not note.startswith("triadic: read as")] == []
     assert path.read_bytes() == before
     assert "left out 1 event" in run("predict", huge, "--max-size", 25)[2]
+    status, out, _ = run("info", huge)
+    assert (status, "largest group 7,100 triangles not counted" in " ".join(out.split())) == (0, True)
 
 
 def test_labels_cannot_drive_the_terminal(run, file):

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from ... import describe
-from ..._advice import Omission
+from ..._advice import Omission, Refusal
 from ...data import Events, Graph
 from ...io import read, read_attributes, read_events
 from ...io.description import Summary
@@ -56,7 +56,12 @@ def info(arguments: Namespace) -> None:
             say(f"{'read as':<18}{note}")
         if (attributes := attributes_of(arguments, data)) is not None:
             say(f"{'attributes':<18}{describe.attributes(attributes)}")
-        for name, value in describe.facts(data, arguments.jobs, client).items():
+        try:
+            facts = describe.facts(data, arguments.jobs, client)
+        except Refusal as refusal:
+            # This is where users look to see how large their events are.
+            facts = describe.as_text(data.summary()) | {"triangles": f"not counted: {refusal}"}
+        for name, value in facts.items():
             say(f"{name:<18}{value}")
         title = "first events" if isinstance(data, Events) else "first edges"
         for position, line in enumerate(describe.first_few(data)):
