@@ -52,7 +52,8 @@ def is_parquet_folder(path: Any) -> bool:
 def cluster_of(client: Any) -> Cluster:
     """None stands for the current client, which reads a Dask DataFrame."""
     try:
-        client = client or require("distributed", "dask", "a Dask DataFrame").default_client()
+        if client is None:
+            client = require("distributed", "dask", "a Dask DataFrame").default_client()
     except ValueError:
         raise ValueError(
             "a Dask DataFrame is read on a cluster, so start a distributed.Client first"
