@@ -87,7 +87,7 @@ class Ties:
         cells = pd.factorize(large.col.astype(np.int64) * (int(labels.max()) + 1) + labels[large.row])[0]
         others = np.bincount(cells, large.data)[cells] - large.data
         listed = np.bincount(pairs.row, pairs.data * (labels[pairs.row] == labels[pairs.col]), self.n_nodes)
-        return listed + np.bincount(large.row, large.data * others, self.n_nodes)
+        return np.asarray(listed + np.bincount(large.row, large.data * others, self.n_nodes), float)
 
     def between(self, labels: NDArray[np.integer], k: int) -> NDArray[np.float64]:
         """Groups × groups: the weight of the ties between them. Those inside a group count twice."""
