@@ -302,6 +302,14 @@ def test_teams_take_names_from_attributes():
     assert ("floor: <top> (80%)" in text_of(page, "teams"), "firm" in text_of(page, None)) == (True, False)
 
 
+def test_passers_by_do_not_drown_the_teams():
+    core = td.simulate.membership_events(np.eye(40)[np.arange(400) // 10], 1500, mixing=0.03, rng=0)
+    groups = [[*group, 1000 + at] for at, group in enumerate(core)]
+    page = render(td.Events(groups, np.random.default_rng(0).integers(4, size=len(groups))), size=2)
+    assert re.search(r"(The|1,89\d of the) members fall into (3\d|40) teams", text_of(page))
+    assert "No team was seen to split or merge, and no member to change team" in text_of(page)
+
+
 def test_stray_bytes_and_control_characters_are_spelt_out(tmp_path):
     td.report.save([["cafe", "a\x00\nb"]], tmp_path / "page.html", "\x1b\udce9")
     text = text_of((tmp_path / "page.html").read_text(encoding="utf-8"), None)
